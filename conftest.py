@@ -1,0 +1,25 @@
+"""Makes a bare `pytest --nbval` check the lessons."""
+
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+# Notices and progress are Markdown, and describe the machine, not a result.
+_UNCOMPARED = ("text/markdown",)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    # The kernel must be this Python, even if its environment was never activated.
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    if hasattr(config.option, "nbval_current_env"):
+        config.option.nbval_current_env = not config.option.nbval_kernel_name
+        default_rules = str(Path(__file__).parent / "tests" / "nbval_sanitize.cfg")
+        config.option.nbval_sanitize_with = config.option.nbval_sanitize_with or default_rules
+
+
+def pytest_collectstart(collector: Any) -> None:
+    if hasattr(collector, "skip_compare"):
+        collector.skip_compare += _UNCOMPARED

@@ -1,0 +1,1 @@
+"""matmul and vector_add, for host and device arrays."""

@@ -1,0 +1,30 @@
+"""The rule that decides whether a float32 product is right."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def error_bound(a: NDArray[np.float64], b: NDArray[np.float64], *, constant: bool = False) -> NDArray[Any]:
+    """Rounding errors of random data mostly cancel, and grow as sqrt(k). Constant data's add up."""
+    k = a.shape[1]
+    growth = k if constant else 2 * np.sqrt(k)
+    return np.asarray((growth + 8) * 2.0**-23 * (np.abs(a) @ np.abs(b)) + k * 2.0**-149)
+
+
+def error_ratio(c: ArrayLike, a: ArrayLike, b: ArrayLike, *, constant: bool = False) -> float:
+    """The worst error in `c`, as a multiple of what FP32 rounding allows. Right means at most 1."""
+    c, a, b = (np.asarray(matrix, np.float64) for matrix in (c, a, b))
+    reference = a @ b
+    if c.shape != reference.shape:
+        raise ValueError(f"c has shape {c.shape}, and a @ b has shape {reference.shape}")
+    ratios = np.abs(c - reference) / np.maximum(error_bound(a, b, constant=constant), 2.0**-200)
+    return float(np.where(np.isnan(ratios), np.inf, ratios).max(initial=0))
+
+
+def assert_accurate(c: ArrayLike, a: ArrayLike, b: ArrayLike, *, constant: bool = False) -> None:
+    """Raise AssertionError unless every element of `c` is a @ b to FP32 accuracy."""
+    ratio = error_ratio(c, a, b, constant=constant)
+    if ratio > 1:
+        raise AssertionError(f"c is not a @ b: its worst error is {ratio:.3g} times what FP32 rounding allows")

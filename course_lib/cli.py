@@ -1,0 +1,137 @@
+"""The cuda-course command."""
+
+import argparse
+import json
+import shlex
+import sys
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from course_lib import output
+from course_lib.errors import CourseError
+from course_lib.toolchain import compilers, programs, tracing
+from course_lib.toolchain.doctor import diagnose
+from course_lib.toolchain.process import Limits, run_process
+
+# The other subcommands import their own modules: NumPy alone would double the time of `run`.
+
+
+def _doctor(options: argparse.Namespace) -> int:
+    report, healthy = diagnose()
+    print(report)
+    return 0 if healthy else 1
+
+
+def _print(text: str) -> None:
+    print(text, end="", flush=True)
+
+
+def _run(options: argparse.Namespace) -> int:
+    compiler = compilers.simulator_compiler() if options.check else compilers.active_compiler()
+    limits = Limits(options.timeout or programs.default_timeout())
+    with tempfile.TemporaryDirectory(prefix="cuda-course-") as folder:
+        program = Path(folder, "program")
+        flags = shlex.split(options.compiler_args)
+        programs.build_program(compiler, options.files, program, flags, on_messages=output.echo_errors)
+        outcome = run_process(
+            [program, *options.arguments], on_output=_print, on_errors=output.echo_errors, limits=limits,
+            env=compilers.program_environment(),
+        )
+    programs.require_success(outcome, limits)
+    return 0
+
+
+def _trace(options: argparse.Namespace) -> int:
+    if Path(options.target).suffix:
+        traced = tracing.trace_sources([Path(options.target)], options.arguments, on_output=output.echo_errors)
+    else:
+        traced = tracing.trace(options.target, shape=tuple(options.shape))
+    print(json.dumps(traced.records(), indent=1) if options.json else traced)
+    return 0
+
+
+def _bench(options: argparse.Namespace) -> int:
+    from course_lib.bench import suites
+
+    results = suites.run_suites(options.suite, options.kernels, options.sizes)
+    print(suites.to_json(results) if options.json else "\n\n".join(map(repr, results)))
+    return 0
+
+
+def _grade(options: argparse.Namespace) -> int:
+    from course_lib.exercises.gradebook import grade_class
+
+    print(grade_class(options.folder, options.csv, options.feedback, options.exercises, options.jobs))
+    return 0
+
+
+def _publish(options: argparse.Namespace) -> int:
+    from course_lib.publishing import publish
+
+    print(publish(options.folder, options.repo, options.branch, options.course, solutions=not options.no_solutions))
+    return 0
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) == 0:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a positive whole number")
+    return int(text)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="cuda-course", description="Tools of the CUDA course.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    doctor = commands.add_parser("doctor", help="what was found, what will be used, what to fix")
+    doctor.set_defaults(handler=_doctor)
+
+    run = commands.add_parser("run", help="build and run a program; its arguments follow --")
+    run.add_argument("files", nargs="+", type=Path, metavar="FILE.cu")
+    run.add_argument("--check", action="store_true", help="use the simulator and its checks, even with a GPU")
+    run.add_argument("--timeout", type=programs.seconds, metavar="SECONDS")
+    run.add_argument("--compiler-args", default="", metavar="FLAGS", help='for nvcc, as --compiler-args="-DN=4"')
+    run.set_defaults(handler=_run)
+
+    trace = commands.add_parser("trace", help="count each line's memory requests; arguments follow --")
+    trace.add_argument("target", metavar="FILE.cu|RUNG")
+    trace.add_argument("--shape", nargs=3, type=_positive, default=(64, 64, 64), metavar=("M", "N", "K"), help="for a rung")
+    trace.add_argument("--json", action="store_true")
+    trace.set_defaults(handler=_trace)
+
+    bench = commands.add_parser("bench", help="the ladder beside cuBLAS and NumPy")
+    bench.add_argument("--suite", nargs="+", choices=["ladder", "cpu", "shapes", "host", "vector_add"], help="default: all")
+    bench.add_argument("--kernels", nargs="+", metavar="RUNG")
+    bench.add_argument("--sizes", nargs="+", type=_positive, metavar="N")
+    bench.add_argument("--json", action="store_true")
+    bench.set_defaults(handler=_bench)
+
+    grade = commands.add_parser("grade", help="grade submitted notebooks and .cu files")
+    grade.add_argument("folder", type=Path, metavar="FOLDER", help="or a zip file")
+    grade.add_argument("--csv", type=Path, default=Path("grades.csv"), metavar="FILE")
+    grade.add_argument("--feedback", type=Path, metavar="FOLDER", help="default: feedback, beside the CSV")
+    grade.add_argument("--exercises", nargs="+", metavar="NAME", help="default: all that anyone attempted")
+    grade.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
+    grade.set_defaults(handler=_grade)
+
+    publish = commands.add_parser("publish", help="write the class's copy of the course")
+    publish.add_argument("folder", type=Path, metavar="FOLDER")
+    publish.add_argument("--repo", required=True, metavar="URL", help="where the copy will be pushed")
+    publish.add_argument("--branch", default="main")
+    publish.add_argument("--course", type=Path, metavar="FOLDER", help="default: the surrounding checkout")
+    publish.add_argument("--no-solutions", action="store_true")
+    publish.set_defaults(handler=_publish)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    split = words.index("--") if "--" in words else len(words)
+    options = _parser().parse_args(words[:split], argparse.Namespace(arguments=words[split + 1 :]))
+    try:
+        return int(options.handler(options))
+    except (CourseError, ValueError, OSError) as error:
+        print(f"cuda-course: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130

@@ -1,0 +1,1 @@
+"""Static pictures, which show the same in Colab, JupyterLab and on GitHub."""

@@ -1,0 +1,61 @@
+"""Shows the course's real source files."""
+
+import html
+from dataclasses import dataclass
+from pathlib import Path
+
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import get_lexer_by_name
+
+from course_lib import paths
+from course_lib.rung_table import find_rung
+
+
+@dataclass(frozen=True, repr=False)
+class Listing:
+    name: str
+    text: str
+    first_line: int = 1
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        # Its own colours and background, so that it reads the same in light and dark themes.
+        formatter = HtmlFormatter(
+            style="github-dark", noclasses=True, linenos="inline", linenostart=self.first_line,
+            prestyles="color: #e6edf3; background: #0d1117; padding: 0.8em; overflow-x: auto; white-space: pre",
+        )
+        lexer = get_lexer_by_name("cython" if self.name.endswith(".pyx") else "cuda", stripnl=False)
+        return f"<div><code>{html.escape(self.name)}</code>{highlight(self.text, lexer, formatter)}</div>"
+
+
+def _locate(name: str) -> Path:
+    if not Path(name).suffix:
+        return paths.CUDA_SRC / "vector_add.cu" if name == "vector_add" else find_rung(name).path
+    candidates = [paths.PACKAGE / name, paths.CUDA_SRC / name, *sorted(paths.CUDA_SRC.glob(f"*/{Path(name).name}"))]
+    found = next((path for path in candidates if path.is_file()), None)
+    if found is None:
+        raise ValueError(f"there is no file named {name} in cuda_src")
+    return found
+
+
+def show_source(name: str, start: str | None = None, end: str | None = None) -> Listing:
+    """A rung's source, or any file in cuda_src, highlighted.
+
+    `start` is text on the first line to show. `end` is text on the last; without it the listing
+    stops at the end of that function.
+    """
+    path = _locate(name)
+    lines = path.read_text("utf-8").splitlines(keepends=True)
+    if start is None:
+        return Listing(path.name, "".join(lines))
+    first = next((i for i, line in enumerate(lines) if start in line), None)
+    if first is None:
+        raise ValueError(f"{path.name} has no line containing {start!r}")
+    closer = " " * (len(lines[first]) - len(lines[first].lstrip())) + "}"
+    last = next((i for i in range(first, len(lines)) if (end in lines[i] if end else lines[i].startswith(closer))), None)
+    if last is None:
+        raise ValueError(f"{path.name} has no line containing {end or closer!r} after {start!r}")
+    return Listing(path.name, "".join(lines[first : last + 1]), first + 1)

@@ -1,0 +1,38 @@
+"""Where the installed sources and compiled parts are."""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import course_lib
+from course_lib.errors import BackendError
+
+PACKAGE = Path(__file__).parent
+# A wheel carries cuda_src inside the package; a checkout has it alongside.
+CUDA_SRC = PACKAGE / "cuda_src" if (PACKAGE / "cuda_src").is_dir() else PACKAGE.parent / "cuda_src"
+
+
+class BuildInfo(NamedTuple):
+    """What CMake found when the package was built."""
+
+    cxx: str
+    cuda_version: str
+    architectures: list[str]
+    gpu_rungs: list[str]
+
+
+@cache
+def compiled_folder() -> Path:
+    for folder in course_lib.__path__:
+        if (Path(folder) / "compiled" / "build.json").is_file():
+            return Path(folder) / "compiled"
+    raise BackendError("course_lib is not built. Run `pip install .` in the course's folder.")
+
+
+@cache
+def build_info() -> BuildInfo:
+    found = json.loads((compiled_folder() / "build.json").read_text())
+    return BuildInfo(
+        found["cxx"], found["cuda_version"], found["architectures"].split(), found["gpu_rungs"].split()
+    )

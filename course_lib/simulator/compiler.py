@@ -1,0 +1,147 @@
+"""Compiles and links CUDA source for the simulator, with the host's C++ compiler.
+
+Also a command, for the package's build and for NVRTC:
+
+    python -m course_lib.simulator.compiler object|module SOURCE OUTPUT [FLAG ...]
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from enum import Enum
+from functools import cache
+from pathlib import Path
+
+from course_lib import paths
+from course_lib.errors import BackendError
+from course_lib.simulator.refusals import explain_compiler_errors
+from course_lib.simulator.rewrite import rewrite
+from course_lib.simulator.tokens import Refusal
+
+MODULE_LABEL = "// Not PTX: a module for the CPU simulator, which keeps the source.\n"
+INCLUDE = paths.CUDA_SRC / "simulator" / "include"
+_WRAPPED = "memcpy memmove memset printf __assert_fail malloc free _Znwm _Znam _ZdlPv _ZdlPvm _ZdaPv"
+_COMMON = "-fPIC -fno-plt -gdwarf-4 -g1 -fwrapv -fno-strict-aliasing -fno-stack-protector -pthread"
+_WARNINGS = "-Wunused-variable -Wformat -Wreturn-type -Wno-attributes -Wno-register -fno-show-column"
+# Without these flags some accesses fire no hook, or a float4 fires four.
+_WATCHED = "-fsanitize=thread -fno-builtin-printf -fno-builtin-memset -fno-builtin-memcpy"
+_WATCHED_GCC = "-Og -fno-elide-constructors -Wno-tsan --param tsan-distinguish-volatile=1"
+_WATCHED_CLANG = "-O0 -mllvm -tsan-instrument-read-before-write -mllvm -tsan-distinguish-volatile"
+
+
+class Detail(Enum):
+    """How closely the runtime can follow a program."""
+
+    ACCESSES = "accesses"
+    STEPS = "steps"  # basic blocks and calls too: slower, but traces and step budgets need it
+
+
+class CompileError(Exception):
+    """The message is the compiler's output."""
+
+
+def find_compiler() -> str:
+    requested = os.environ.get("CXX")
+    for name in [requested] if requested else [paths.build_info().cxx, "g++", "clang++", "c++"]:
+        if found := shutil.which(name):
+            return found
+    raise BackendError(f"The simulator needs a C++17 compiler, and {requested or 'g++'} is not on PATH.")
+
+
+@cache
+def is_clang(compiler: str) -> bool:
+    return "clang" in _run([compiler, "--version"])
+
+
+def _run(command: Sequence[str | Path], cwd: Path | None = None) -> str:
+    done = subprocess.run(
+        command, cwd=cwd, env=os.environ | {"LC_ALL": "C"}, stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",
+    )
+    # Each kernel's body becomes a lambda, which the student never wrote.
+    messages = re.sub(r"(?m)^.*: In lambda function:\n", "", done.stdout)
+    if done.returncode:
+        raise CompileError(explain_compiler_errors(messages))
+    return messages
+
+
+def _instrumentation(compiler: str, detail: Detail) -> list[str]:
+    steps = detail is Detail.STEPS
+    if is_clang(compiler):
+        flags = f"{_WATCHED_CLANG} -mllvm -tsan-instrument-func-entry-exit={int(steps)}"
+        flags += " -fsanitize-coverage=trace-pc,bb,no-prune" * steps
+    else:
+        flags = f"{_WATCHED_GCC} --param tsan-instrument-func-entry-exit={int(steps)}"
+        flags += " -fsanitize-coverage=trace-pc -fno-reorder-blocks" * steps
+    return f"{_WATCHED} {flags}".split()
+
+
+def compile_object(
+    source: Path,
+    output: Path,
+    flags: Sequence[str] = (),
+    *,
+    cwd: Path | None = None,
+    as_cuda: bool = True,
+    detail: Detail = Detail.ACCESSES,
+    exports_kernels: bool = False,
+) -> str:
+    """Returns the compiler's warnings. `flags` go to both the preprocessor and the compiler."""
+    compiler = find_compiler()
+    if source.suffix == ".c" and not as_cuda:
+        c_flags = [flag for flag in flags if not flag.startswith("-std=")]
+        return _run([compiler, "-x", "c", "-O2", "-fPIC", *c_flags, "-c", source, "-o", output], cwd)
+    base = [compiler, "-std=c++17", *_COMMON.split(), *flags]
+    cuda = ["-D__CUDACC__", "-include", "cuda_runtime.h"] if as_cuda else []
+    with tempfile.TemporaryDirectory(prefix="cudasim-") as folder:
+        expanded = Path(folder) / "source.ii"
+        messages = _run(
+            [*base, "-E", "-U_FORTIFY_SOURCE", "-isystem", INCLUDE, *cuda, "-x", "c++", source, "-o", expanded], cwd
+        )
+        try:
+            text = expanded.read_text("utf-8", "surrogateescape")
+            rewritten = rewrite(text, clang=is_clang(compiler), exports_kernels=exports_kernels)
+        except Refusal as refusal:
+            raise CompileError(f"{refusal}\n") from None
+        expanded.write_text(rewritten.text, "utf-8", "surrogateescape")
+        mode = _instrumentation(compiler, detail) if rewritten.uses_device else ["-O2"]
+        quiet = ["-Qunused-arguments", "-fno-caret-diagnostics"] if is_clang(compiler) else []
+        return messages + _run([*base, *_WARNINGS.split(), *quiet, *mode, "-c", expanded, "-o", output], cwd)
+
+
+def link(objects: Sequence[Path], output: Path, flags: Sequence[str] = (), *, cwd: Path | None = None) -> str:
+    runtime = paths.compiled_folder()
+    return _run(
+        [
+            find_compiler(), *objects, *flags, "-o", output, "-pthread",
+            *(f"-Wl,--wrap={name}" for name in _WRAPPED.split()),
+            "-L", runtime, "-lcudasim", "-Xlinker", "-rpath", "-Xlinker", runtime,
+        ],
+        cwd,
+    )
+
+
+def build_module(source: Path, output: Path) -> str:
+    compiled = output.with_suffix(".o")
+    try:
+        return compile_object(source, compiled, exports_kernels=True) + link([compiled], output, ["-shared"])
+    finally:
+        compiled.unlink(missing_ok=True)
+
+
+def main(task: str, source: str, output: str, *flags: str) -> None:
+    try:
+        if task == "module":
+            print(build_module(Path(source), Path(output)), end="")
+        else:
+            print(compile_object(Path(source), Path(output), flags), end="")
+    except CompileError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

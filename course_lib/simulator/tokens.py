@@ -1,0 +1,120 @@
+"""The student's part of a preprocessed file, as tokens that can be edited in place."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_LINE_MARKER = re.compile(r'^# (\d+) ("(?:[^"\\]|\\.)*")(.*)\n', re.MULTILINE)
+LITERALS_AND_NUMBERS = r"""
+    (?:u8|[uUL])?R"(?P<fence>[^(\s]*)\((?s:.*?)\)(?P=fence)"
+  | (?:u8|[uUL])?"(?:[^"\\\n]|\\(?s:.))*"
+  | (?:u8|[uUL])?'(?:[^'\\\n]|\\.)+'
+  | \.?[0-9](?:[eEpP][+-]|'[0-9a-fA-F]|[0-9a-zA-Z_.])*
+"""
+_TOKEN = re.compile(
+    rf"^[ \t]*\#.* | {LITERALS_AND_NUMBERS} | [\w$\\]+ | \.\.\. | :: | -> | \S", re.VERBOSE | re.MULTILINE
+)
+_CLOSER = {"(": ")", "[": "]", "{": "}"}
+ATTRIBUTE_WORDS = {"__attribute__", "alignas", "__launch_bounds__", "__maxnreg__", "decltype"}
+
+
+class Token(NamedTuple):
+    text: str
+    start: int
+    end: int
+    file: str  # as a C string literal
+    line: int
+
+
+class Refusal(Exception):
+    """Source that the simulator cannot run, worded as a compiler error."""
+
+    def __init__(self, at: Token, problem: str, kind: str = "unsupported") -> None:
+        super().__init__(f"{at.file[1:-1]}:{at.line}: error: {problem} [{kind}]")
+
+
+def _scan(text: str) -> Iterator[Token]:
+    system_files = {'"<built-in>"', '"<command-line>"', '"<command line>"'}
+    markers = list(_LINE_MARKER.finditer(text))
+    for marker, following in zip(markers, [*markers[1:], None], strict=True):
+        line, file, flags = int(marker[1]), marker[2], marker[3].split()
+        if "1" in flags and "3" in flags:
+            system_files.add(file)
+        if file in system_files:
+            continue
+        position = marker.end()
+        for match in _TOKEN.finditer(text, position, following.start() if following else len(text)):
+            line += text.count("\n", position, match.start())
+            position = match.start()
+            yield Token(match[0].strip(), position, match.end(), file, line)
+
+
+class Source:
+    """Edits add no line and remove none, so diagnoses keep the student's line numbers."""
+
+    def __init__(self, preprocessed: str) -> None:
+        self._text = preprocessed
+        self._replacements: dict[int, str] = {}
+        self._suffixes: dict[int, str] = {}
+        scanned = list(_scan(preprocessed))
+        self._unroll_pragmas = [t for t in scanned if re.match(r"#\s*pragma\s+unroll", t.text)]
+        self.tokens = [token for token in scanned if not token.text.startswith("#")]
+        self.words = [token.text for token in self.tokens]
+
+    def word(self, index: int) -> str:
+        return self.words[index] if 0 <= index < len(self.words) else ""
+
+    def closer(self, opener: int) -> int:
+        """The index of the bracket that closes the one at `opener`."""
+        depth = 0
+        for index in range(opener, len(self.words)):
+            depth += (self.words[index] in _CLOSER) - (self.words[index] in _CLOSER.values())
+            if depth == 0:
+                return index
+        raise Refusal(self.tokens[opener], f"this '{self.words[opener]}' is never closed", "compile-error")
+
+    def outermost(self, start: int, stop: int | None = None, *, angles: bool = False) -> Iterator[int]:
+        """Indices from `start`, leaving out what is inside brackets (and <>, if `angles`)."""
+        index, angle_depth = start, 0
+        while index < (len(self.words) if stop is None else stop):
+            word = self.words[index]
+            if word == ";":
+                angle_depth = 0
+            if angles and word == "<" and self.word(index - 1).isidentifier():
+                angle_depth += 1
+            elif angle_depth and word == ">":
+                angle_depth -= 1
+            elif not angle_depth:
+                yield index
+            index = self.closer(index) + 1 if word in _CLOSER else index + 1
+
+    def split_at_commas(self, start: int, stop: int) -> list[range]:
+        commas = [i for i in self.outermost(start, stop, angles=True) if self.words[i] == ","]
+        bounds = zip([start - 1, *commas], [*commas, stop], strict=True)
+        return [range(before + 1, after) for before, after in bounds if after > before + 1]
+
+    def spell(self, span: range) -> str:
+        """The tokens of `span` on one line, touching where they touched."""
+        return "".join(
+            " " * (self.tokens[i].start != self.tokens[i - 1].end) + self.words[i] for i in span
+        ).strip()
+
+    def replace(self, index: int, text: str) -> None:
+        self._replacements[index] = text
+
+    def erase(self, span: range) -> None:
+        self._replacements.update(dict.fromkeys(span, ""))
+
+    def append(self, index: int, text: str) -> None:
+        self._suffixes[index] = self._suffixes.get(index, "") + " " + text
+
+    def edited(self) -> str:
+        edits = [(pragma, "") for pragma in self._unroll_pragmas]
+        for index in self._replacements.keys() | self._suffixes.keys():
+            text = self._replacements.get(index, self.words[index]) + self._suffixes.get(index, "")
+            edits.append((self.tokens[index], text.ljust(len(self.words[index]))))
+        pieces, position = [], 0
+        for token, text in sorted(edits, key=lambda edit: edit[0].start):
+            pieces += [self._text[position : token.start], text]
+            position = token.end
+        return "".join(pieces) + self._text[position:]

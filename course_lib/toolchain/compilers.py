@@ -1,0 +1,161 @@
+"""Two things that act like nvcc: the real one aimed at this card, and the simulator's."""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from pathlib import Path
+
+from course_lib import paths
+from course_lib.simulator import compiler as simulator
+from course_lib.simulator.compiler import CompileError, Detail
+from course_lib.toolchain import machine, selection
+from course_lib.toolchain.nvcc_flags import SOURCE_SUFFIXES, NvccCommand, parse_nvcc_command
+from course_lib.toolchain.pasted_text import find_pasted_characters
+from course_lib.toolchain.process import run_process
+
+_CHOOSES_ARCHITECTURE = re.compile(r"-(arch|-gpu-architecture|gencode|-generate-code)\b")
+_MAKES_NO_PROGRAM = re.compile(
+    r"--?(c|compile|dc|device-c|dlink|device-link|lib|shared|ptx|cubin|fatbin|cuda|E|preprocess|M|MM|V|version|h|help|list-gpu-\w+)"
+)
+_GUARDED_CALLS = "main exit cudaLaunchKernel __cudaLaunchKernel cudaGetLastError cudaPeekAtLastError cudaDeviceReset"
+
+
+def program_environment() -> dict[str, str]:
+    """The simulator's NVRTC calls back into this Python."""
+    return os.environ | {"COURSE_PYTHON": sys.executable}
+
+
+def _reject_pasted_characters(arguments: Sequence[str], cwd: Path) -> None:
+    for argument in arguments:
+        if Path(argument).suffix in SOURCE_SUFFIXES and (cwd / argument).is_file():
+            text = (cwd / argument).read_text("utf-8", "surrogateescape")
+            if errors := find_pasted_characters(text, argument):
+                raise CompileError("".join(errors))
+
+
+@dataclass(frozen=True)
+class GpuCompiler:
+    nvcc: str
+    architecture: int
+
+    def command_for(self, arguments: Sequence[str], cwd: Path) -> list[str]:
+        _reject_pasted_characters(arguments, cwd)
+        command = [self.nvcc, *arguments]
+        if not any(map(_CHOOSES_ARCHITECTURE.match, arguments)):
+            command.append(f"-arch=sm_{self.architecture}")
+        has_input = any((cwd / argument).is_file() for argument in arguments if len(argument) < 250)
+        if has_input and not any(map(_MAKES_NO_PROGRAM.fullmatch, arguments)):
+            wraps = ",".join(f"--wrap={name}" for name in _GUARDED_CALLS.split())
+            command += ["-L", str(paths.compiled_folder()), "-llaunch_guard", "-Xlinker", wraps]
+        return command
+
+    def compile(self, arguments: Sequence[str], cwd: Path) -> str:
+        """Returns warnings, or raises CompileError."""
+        outcome = run_process(self.command_for(arguments, cwd), cwd=cwd)
+        if outcome.status:
+            raise CompileError(outcome.output)
+        return outcome.output
+
+
+@dataclass(frozen=True)
+class SimulatorCompiler:
+    nvcc: str | None = None  # checks the source first, so that students meet the real errors
+    detail: Detail = Detail.ACCESSES
+
+    def compile(self, arguments: Sequence[str], cwd: Path) -> str:
+        """Returns warnings, or raises CompileError."""
+        command = parse_nvcc_command(arguments)
+        if not command.inputs:
+            raise CompileError("nvcc: error: no input files\n")
+        for path in command.inputs:
+            if not (cwd / path).is_file():
+                raise CompileError(f"nvcc: error: {path}: no such file\n")
+        _reject_pasted_characters(arguments, cwd)
+        with ThreadPoolExecutor(1) as pool, tempfile.TemporaryDirectory(prefix="cudasim-") as scratch:
+            real_verdict = pool.submit(self._ask_real_nvcc, command, cwd)
+            try:
+                products, warnings = self._build(command, cwd, Path(scratch))
+            finally:
+                real_warnings = real_verdict.result()  # its errors take the place of ours
+            for product, destination in products:
+                _install(product, cwd / destination)
+        if "-w" in command.switches:
+            return ""
+        return warnings if real_warnings is None else real_warnings
+
+    def _ask_real_nvcc(self, command: NvccCommand, cwd: Path) -> str | None:
+        """Its warnings, or None if it could not judge, as when its toolkit lacks a header."""
+        if self.nvcc is None:
+            return None
+        warnings = None
+        architecture = command.architecture if re.fullmatch(r"sm_\w+", command.architecture or "") else "sm_75"
+        for source in (path for path in command.inputs if path.suffix == ".cu"):
+            done = subprocess.run(
+                [self.nvcc, "-ptx", f"-arch={architecture}", "--expt-relaxed-constexpr", "--extended-lambda",
+                 *command.source_flags, source, "-o", os.devnull],
+                cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",
+            )
+            if done.returncode == 0:
+                warnings = (warnings or "") + done.stdout
+            elif re.search(r"(?m)^(?!/usr/|.*/include/).*\(\d+\): error", done.stdout):
+                raise CompileError(done.stdout)
+        return warnings
+
+    def _build(self, command: NvccCommand, cwd: Path, scratch: Path) -> tuple[list[tuple[Path, Path]], str]:
+        """Builds in `scratch`. Returns (file, where it belongs) pairs, and warnings."""
+        objects, products, warnings = [], [], ""
+        for number, path in enumerate(command.inputs):
+            if path.suffix not in SOURCE_SUFFIXES:
+                objects.append(path)
+                continue
+            objects.append(scratch / f"{number}.o")
+            warnings += simulator.compile_object(
+                path, objects[-1], command.source_flags + command.host_flags, cwd=cwd,
+                as_cuda=path.suffix == ".cu" or command.all_cuda, detail=self.detail,
+            )
+            if "-ptx" in command.switches:
+                objects[-1].write_text(_module_text(cwd / path, command.source_flags))
+            default_name = path.stem + (".ptx" if "-ptx" in command.switches else ".o")
+            products.append((objects[-1], command.output or Path(default_name)))
+        if command.switches & {"-c", "-ptx"}:
+            return products, warnings
+        flags = command.host_flags + command.link_flags + ["-shared"] * ("-shared" in command.switches)
+        warnings += simulator.link(objects, scratch / "linked", flags, cwd=cwd)
+        return [(scratch / "linked", command.output or Path("a.out"))], warnings
+
+
+def _module_text(source: Path, flags: Sequence[str]) -> str:
+    macros = (flag[2:].replace("=", " ", 1) if "=" in flag else f"{flag[2:]} 1" for flag in flags if flag[:2] == "-D")
+    definitions = "".join(f"#define {macro}\n" for macro in macros)
+    return f'{simulator.MODULE_LABEL}{definitions}#line 1 "{source.name}"\n{source.read_text("utf-8-sig")}'
+
+
+def _install(product: Path, destination: Path) -> None:
+    if destination.suffix in SOURCE_SUFFIXES:
+        raise CompileError(f"nvcc: error: -o {destination} would overwrite a source file\n")
+    try:
+        if destination.is_file():
+            destination.unlink()  # a loaded library must not change under its process
+        destination.write_bytes(product.read_bytes())
+        if destination.is_file():
+            destination.chmod(product.stat().st_mode)
+    except OSError as error:
+        raise CompileError(f"nvcc: error: cannot write {destination}: {error.strerror}\n") from None
+
+
+Compiler = GpuCompiler | SimulatorCompiler
+
+
+def simulator_compiler(detail: Detail = Detail.ACCESSES) -> SimulatorCompiler:
+    nvcc = machine.find_nvcc()
+    return SimulatorCompiler(nvcc.path if nvcc else None, detail)
+
+
+def active_compiler() -> Compiler:
+    gpu, nvcc = selection.active_gpu(), machine.find_nvcc()
+    return GpuCompiler(nvcc.path, gpu.architecture) if gpu and nvcc else simulator_compiler()

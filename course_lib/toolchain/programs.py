@@ -1,0 +1,92 @@
+"""Builds a CUDA program, runs it, and turns every kind of failure into ProgramFailed."""
+
+import os
+import re
+import signal
+from collections.abc import Sequence
+from pathlib import Path
+
+from course_lib.errors import CourseError, ProgramFailed
+from course_lib.simulator.compiler import CompileError
+from course_lib.simulator.reports import SIMULATOR_KINDS, find_reports
+from course_lib.toolchain.compilers import Compiler
+from course_lib.toolchain.process import Limits, Listener, Outcome
+
+PORTABLE_KINDS = ("compile-error", "launch-error", "crash", "exit", "timeout")
+FAILURE_KINDS = PORTABLE_KINDS + SIMULATOR_KINDS
+_LIBRARY_FOR_HEADER = {"cublas_v2.h": "-lcublas", "nvrtc.h": "-lnvrtc", "cuda.h": "-lcuda"}
+
+
+def seconds(text: str) -> float:
+    if not float(text) > 0:
+        raise ValueError(text)
+    return float(text)
+
+
+def default_timeout() -> float:
+    setting = os.environ.get("COURSE_TIMEOUT") or "300"
+    try:
+        return seconds(setting)
+    except ValueError:
+        raise CourseError(f"COURSE_TIMEOUT is {setting!r}; it must be a positive number of seconds.") from None
+
+
+def libraries_for(source_text: str) -> list[str]:
+    """The -l flags that a file's includes call for."""
+    included = re.findall(r'(?m)^\s*#\s*include\s*[<"](.+?)[>"]', source_text)
+    return [flag for header, flag in _LIBRARY_FOR_HEADER.items() if header in included]
+
+
+def build_program(
+    compiler: Compiler, sources: Sequence[Path], program: Path, flags: Sequence[str] = (), *, on_messages: Listener
+) -> None:
+    """Compiles in the first source's folder, so that messages name files briefly."""
+    for source in sources:
+        if not source.is_file():
+            raise CourseError(f"{source} is {'a folder, not a source file' if source.is_dir() else 'not found'}.")
+    folder = sources[0].absolute().parent
+    names = [os.path.relpath(source, folder) for source in sources]
+    names = [f"./{name}" if name.startswith("-") else name for name in names]
+    libraries = libraries_for("\n".join(source.read_text("utf-8-sig", "replace") for source in sources))
+    try:
+        on_messages(compiler.compile(["-O2", "-lineinfo", *flags, *names, "-o", str(program), *libraries], folder))
+    except CompileError as error:
+        on_messages(str(error))
+        raise compile_failure(str(error)) from None
+
+
+def compile_failure(messages: str) -> ProgramFailed:
+    refusals = [report for report in find_reports(messages) if report.kind == "unsupported"]
+    if refusals:
+        return ProgramFailed(refusals[0].text.splitlines()[0], frozenset({"unsupported"}))
+    first = next((line for line in messages.splitlines() if re.search(r"error|fatal|undefined ref", line)), "see above")
+    return ProgramFailed(f"compile error: {first.strip()}", frozenset({"compile-error"}))
+
+
+def require_success(outcome: Outcome, limits: Limits, subject: str = "the program") -> None:
+    if outcome.exceeded == "timeout":
+        raise ProgramFailed(
+            f"time-out: {subject} was stopped after {limits.seconds:g} s. Look for an endless loop, or raise COURSE_TIMEOUT.",
+            frozenset({"timeout"}),
+        )
+    if outcome.exceeded:
+        problem = "printed too much" if outcome.exceeded == "output" else "used too much memory"
+        raise ProgramFailed(f"{subject} {problem}, and was stopped", frozenset({outcome.exceeded}))
+    if outcome.status == 0:
+        return
+    reports = find_reports(outcome.output)
+    kinds = {report.kind for report in reports}
+    # A shell reports a child's fatal signal as 128 plus its number.
+    signal_number = -outcome.status if outcome.status < 0 else outcome.status - 128
+    if signal_number in range(1, 32):
+        kinds.add("crash")
+        summary = f"{subject} crashed: {signal.strsignal(signal_number)} ({signal.Signals(signal_number).name})"
+    else:
+        kinds.add("exit")
+        summary = f"{subject} exited with status {outcome.status}"
+    if reports:
+        cause = reports[0].text.splitlines()[0]
+        summary = f"{summary}\n{cause}" if "crash" in kinds else cause
+    elif re.search(r"(?m)^\S.*(\(\d+\)|:\d+): (fatal )?error|^nvcc.*(fatal|error)", outcome.output):
+        summary += f"\n{compile_failure(outcome.output)}"
+    raise ProgramFailed(summary, frozenset(kinds))

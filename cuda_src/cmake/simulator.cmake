@@ -1,0 +1,37 @@
+# The simulator's runtime, and the rungs built for it.
+file(GLOB runtime_sources CONFIGURE_DEPENDS ${SRC}/simulator/src/*.cpp)
+add_library(cudasim SHARED ${runtime_sources})
+target_include_directories(cudasim SYSTEM PUBLIC ${SRC}/simulator/include)
+target_compile_definitions(cudasim PRIVATE CUDASIM_BUILDING_RUNTIME)
+# Its own calls must not land in a student's instrumented copy of a standard template.
+target_link_options(cudasim PRIVATE -Wl,-Bsymbolic-functions)
+target_link_libraries(cudasim PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+# Parsing the standard headers once for many files halves the install time.
+set_target_properties(cudasim PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 13)
+
+select_rungs(simulated "cuda;cublas")
+file(GLOB_RECURSE rewriter ${PROJECT_SOURCE_DIR}/course_lib/simulator/*.py ${SRC}/simulator/include/*.h)
+foreach(source IN LISTS simulated_sources DEVICE_RUNTIME ITEMS vector_add.cu)
+  if(NOT source MATCHES "\\.cu$")
+    list(APPEND simulated_inputs ${SRC}/${source})
+    continue()
+  endif()
+  cmake_path(GET source STEM stem)
+  set(object ${PROJECT_BINARY_DIR}/simulated/${stem}.o)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${COURSE_PYTHON} -m course_lib.simulator.compiler object ${SRC}/${source} ${object}
+    DEPENDS ${SRC}/${source} ${HEADERS} ${rewriter}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+    COMMENT "Building ${source} for the simulator"
+    VERBATIM)
+  list(APPEND simulated_inputs ${object})
+endforeach()
+
+add_library(course_simulated MODULE ${simulated_inputs})
+target_include_directories(course_simulated PRIVATE ${PROJECT_BINARY_DIR}/simulated)
+target_link_libraries(course_simulated PRIVATE cudasim Threads::Threads)
+target_link_options(course_simulated PRIVATE -Wl,--version-script=${EXPORTS}
+                    -Wl,--wrap=memcpy,--wrap=memmove,--wrap=memset)
+set_target_properties(course_simulated PROPERTIES UNITY_BUILD ON)
+install(TARGETS cudasim course_simulated DESTINATION ${COMPILED})

@@ -1,0 +1,24 @@
+// Device memory from a pool, because cudaMalloc and cudaFree cost more than a small product.
+#pragma once
+
+#include <cuda_runtime.h>
+
+// Both take effect in the order of `stream`.
+void* allocate_pooled(size_t bytes, cudaStream_t stream);
+void free_pooled(void* memory, cudaStream_t stream) noexcept;
+
+size_t pooled_bytes();  // in use, or kept for reuse
+void trim_pool();
+
+template <class T>
+class PooledArray {
+ public:
+  PooledArray(size_t count, cudaStream_t stream) : data_(static_cast<T*>(allocate_pooled(count * sizeof(T), stream))), stream_(stream) {}
+  PooledArray(const PooledArray&) = delete;
+  ~PooledArray() { free_pooled(data_, stream_); }
+  T* data() const { return data_; }
+
+ private:
+  T* data_;
+  cudaStream_t stream_;
+};

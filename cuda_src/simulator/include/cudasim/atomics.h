@@ -1,0 +1,52 @@
+// Atomic functions. No other thread runs between atomic_read and atomic_write.
+#pragma once
+
+#include <stddef.h>
+
+#include "bits.h"
+
+namespace cudasim {
+CUDASIM_API uint64_t atomic_read(void* address, size_t bytes);
+CUDASIM_API void atomic_write(void* address, size_t bytes, uint64_t bits);
+}  // namespace cudasim
+
+#define CUDASIM_ATOMIC_AS(name, T, result, ...)                           \
+  CUDASIM_INLINE T name(T* address, __VA_ARGS__) {                        \
+    T old = cudasim::from_bits<T>(cudasim::atomic_read(address, sizeof(T))); \
+    cudasim::atomic_write(address, sizeof(T), cudasim::to_bits<T>(result));  \
+    return old;                                                           \
+  }
+#define CUDASIM_ATOMIC(name, T, result, ...)                \
+  CUDASIM_ATOMIC_AS(name, T, result, __VA_ARGS__)           \
+  CUDASIM_ATOMIC_AS(name##_block, T, result, __VA_ARGS__)   \
+  CUDASIM_ATOMIC_AS(name##_system, T, result, __VA_ARGS__)
+#define CUDASIM_ORDERED_ATOMICS(T)                                  \
+  CUDASIM_ATOMIC(atomicMin, T, value < old ? value : old, T value)  \
+  CUDASIM_ATOMIC(atomicMax, T, value > old ? value : old, T value)
+#define CUDASIM_INTEGER_ATOMICS(T)                                                 \
+  CUDASIM_ORDERED_ATOMICS(T)                                                       \
+  CUDASIM_ATOMIC(atomicExch, T, value, T value)                                                              \
+  CUDASIM_ATOMIC(atomicAdd, T, old + value, T value)                               \
+  CUDASIM_ATOMIC(atomicAnd, T, old & value, T value)                               \
+  CUDASIM_ATOMIC(atomicOr, T, old | value, T value)                                \
+  CUDASIM_ATOMIC(atomicXor, T, old ^ value, T value)                               \
+  CUDASIM_ATOMIC(atomicCAS, T, old == expected ? value : old, T expected, T value)
+
+CUDASIM_INTEGER_ATOMICS(int)
+CUDASIM_INTEGER_ATOMICS(unsigned)
+CUDASIM_INTEGER_ATOMICS(unsigned long long)
+CUDASIM_ORDERED_ATOMICS(long long)
+CUDASIM_ATOMIC(atomicExch, float, value, float value)
+CUDASIM_ATOMIC(atomicAdd, float, old + value, float value)
+CUDASIM_ATOMIC(atomicAdd, double, old + value, double value)
+CUDASIM_ATOMIC(atomicSub, int, old - value, int value)
+CUDASIM_ATOMIC(atomicSub, unsigned, old - value, unsigned value)
+CUDASIM_ATOMIC(atomicInc, unsigned, old >= limit ? 0 : old + 1, unsigned limit)
+CUDASIM_ATOMIC(atomicDec, unsigned, old == 0 || old > limit ? limit : old - 1, unsigned limit)
+CUDASIM_ATOMIC(atomicCAS, unsigned short, old == expected ? value : old, unsigned short expected,
+               unsigned short value)
+
+#undef CUDASIM_INTEGER_ATOMICS
+#undef CUDASIM_ORDERED_ATOMICS
+#undef CUDASIM_ATOMIC
+#undef CUDASIM_ATOMIC_AS

@@ -1,0 +1,56 @@
+// Simulated device memory: one address range, with unowned gaps around every allocation.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "cuda_runtime.h"
+
+namespace cudasim {
+
+// Offsets into the arena: shared arrays, then device memory, then what the host may touch too.
+constexpr uintptr_t shared_zone_end = 1ull << 28;
+constexpr uintptr_t device_zone_end = 16ull << 30;
+constexpr uintptr_t arena_bytes = 32ull << 30;
+constexpr size_t device_capacity = 4ull << 30;
+
+// Fresh memory holds this NaN, so that using it shows.
+constexpr uint32_t poison = 0x7ff5a5a5;
+
+extern uintptr_t arena_base;
+inline uintptr_t arena_offset(const volatile void* p) { return reinterpret_cast<uintptr_t>(p) - arena_base; }
+inline char* arena_address(uintptr_t offset) { return reinterpret_cast<char*>(arena_base + offset); }
+
+enum class Space { shared, device, variable, constant, managed, pinned };
+
+struct Allocation {
+  uintptr_t start;
+  size_t bytes;
+  Space space;
+  void* made_at;
+  void* freed_at = nullptr;
+  std::string name{};  // a variable's own, or that of the kernel parameter pointing here
+  size_t element_bytes = 1;
+  size_t row_length = 0;
+
+  bool holds(uintptr_t offset, size_t count) const {
+    return !freed_at && offset >= start && offset - start <= bytes && count <= bytes - (offset - start);
+  }
+  bool is_variable() const { return !made_at; }
+  void set_shape(ArrayShape shape);
+  std::string element_at(uintptr_t offset) const;  // "tile[3][4]"
+  std::string describe() const;                    // "out has 1000 elements, allocated at ..."
+};
+
+// Null when memory runs out. Variables pass no `made_at`.
+Allocation* allocate(size_t bytes, Space space, void* made_at);
+void release(Allocation& allocation, void* freed_at);
+void release_all(void* freed_at);
+size_t device_bytes_in_use();
+
+// The allocation holding `offset`, else the closest in its zone, freed ones included.
+Allocation* nearest_allocation(uintptr_t offset);
+void forget_parameter_names();
+void name_allocation_after_parameter(Allocation& allocation, ArrayShape shape);
+
+}  // namespace cudasim

@@ -1,0 +1,23 @@
+// From a code address to the line that the student wrote.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace cudasim {
+
+struct Line {
+  std::string file;  // empty when unknown
+  int number = 0;
+
+  std::string brief() const;  // "mirror.cu:13"
+  std::string text() const;   // empty when the file cannot be read
+};
+
+// Each `pc` is a return address. Looking many up at once saves starting addr2line for each.
+void look_up_lines(const std::vector<void*>& pcs);
+Line line_of(void* pc);
+// The innermost frame of the current stack that is in the student's own files.
+Line line_on_stack();
+
+}  // namespace cudasim

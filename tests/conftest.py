@@ -1,0 +1,56 @@
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import course_lib as cl
+from course_lib.simulator.compiler import Detail
+from course_lib.toolchain import machine
+from course_lib.toolchain.compilers import SimulatorCompiler, program_environment
+from course_lib.toolchain.process import Limits, run_process
+from course_lib.toolchain.programs import build_program
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("gpu") and cl.backend() != "gpu":
+        pytest.skip("needs a GPU")
+    if item.get_closest_marker("nvcc") and machine.find_nvcc() is None:
+        pytest.skip("needs nvcc")
+
+
+@pytest.fixture(params=["g++", "clang++"])
+def each_compiler(request, monkeypatch):
+    if shutil.which(request.param) is None:
+        pytest.skip(f"needs {request.param}")
+    monkeypatch.setenv("CXX", request.param)
+    return request.param
+
+
+@pytest.fixture
+def simulate(tmp_path):
+    """Builds a file or source text for the simulator, and returns the outcome of running it."""
+
+    def run(source, *arguments, detail=Detail.ACCESSES, **env):
+        if not isinstance(source, Path):
+            (tmp_path / "case.cu").write_text(source)
+            source = tmp_path / "case.cu"
+        build_program(SimulatorCompiler(detail=detail), [source], tmp_path / "case", on_messages=print)
+        return run_process([tmp_path / "case", *arguments], limits=Limits(120), env=program_environment() | env)
+
+    return run
+
+
+@pytest.fixture
+def command(tmp_path):
+    """Runs cuda-course in an empty folder."""
+
+    def run(*arguments, **env):
+        return subprocess.run(
+            [sys.executable, "-c", "import sys, course_lib.cli as c; sys.exit(c.main())", *map(str, arguments)],
+            cwd=tmp_path, env=os.environ | env, capture_output=True, text=True,
+        )
+
+    return run

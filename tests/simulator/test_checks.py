@@ -1,0 +1,161 @@
+"""Each kind of fault is reported once, at its line, and fails the run."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from course_lib import paths
+from course_lib.simulator.compiler import Detail
+from course_lib.simulator.reports import find_reports
+
+FAULTS = Path(__file__).parents[1] / "cases" / "faults"
+KINDS = {
+    "accumulates_into_garbage": "uninitialized-read",
+    "block_too_large": "launch-error",
+    "device_pointer_on_host": "device-pointer",
+    "divergent_barrier": "divergent-barrier",
+    "global_counter_race": "race",
+    "host_pointer_to_kernel": "host-pointer",
+    "misaligned_float4": "misaligned",
+    "missing_second_barrier": "race",
+    "missing_syncthreads": "race",
+    "shared_halo_overrun": "out-of-bounds",
+    "tail_unguarded": "out-of-bounds",
+}
+
+
+def assert_reported(outcome, source, kind):
+    marked = next(number for number, line in enumerate(source.splitlines(), 1) if "<- fault" in line)
+    assert [(r.kind, r.line) for r in find_reports(outcome.output)] == [(kind, marked)], outcome.output
+    assert outcome.status != 0
+
+
+@pytest.mark.parametrize("name", KINDS)
+def test_case_is_reported_at_its_marked_line(name, simulate, each_compiler):
+    path = FAULTS / f"{name}.cu"
+    assert_reported(simulate(path), path.read_text(), KINDS[name])
+
+
+def program(kernel="", host="k<<<2, 64, 256>>>(set, unset);"):
+    """`set` and `unset` are device arrays of 128 ints. A ! marks the faulty line."""
+    return f"""
+        #include <cuda_pipeline.h>
+        __constant__ int table[4];
+        __device__ int variable;
+        int on_host[128];
+        __global__ void k(int* set, int* unset) {{
+          __shared__ int s[64]; __shared__ char bytes[64]; extern __shared__ int dynamic[];
+          int t = threadIdx.x, i = blockIdx.x * 64 + t;
+          {kernel}
+        }}
+        int main() {{
+          int *set, *unset;
+          cudaMalloc(&set, 512); cudaMalloc(&unset, 512); cudaMemset(set, 0, 512);
+          {host}
+          cudaDeviceSynchronize();
+        }}""".replace(";!", "; // <- fault\n").replace(";|", ";\n")
+
+
+IN_KERNELS = {
+    "before the start": ("out-of-bounds", "set[i - 1] = 1;!"),
+    "far past the end": ("out-of-bounds", "set[i + 100000000] = 1;!"),
+    "past dynamic shared memory": ("out-of-bounds", "dynamic[t + 1] = 1;!"),
+    "past constant memory": ("out-of-bounds", "set[i] = table[t];!"),
+    "memset past the end": ("out-of-bounds", "if (i == 0) memset(set, 0, 516);!"),
+    "null": ("null-pointer", "int* p = t > 64 ? set : nullptr;| p[t] = 1;!"),
+    "unset shared": ("uninitialized-read", "if (t < 32) s[t] = 1;| __syncthreads();| set[i] = s[t];!"),
+    "left by another block": ("uninitialized-read", "if (i < 64) s[t] = 1;| set[i] = s[t];!"),
+    "atomic on unset": ("uninitialized-read", "atomicAdd(unset, 1);!"),
+    "two writers": ("race", "set[0] = i;!"),
+    "between blocks": ("race", "set[i] = i + 1;| __syncthreads();| unset[i] = set[127 - i];!"),
+    "reduction in place": ("race", "s[t] = 1;| __syncthreads();| if (t < 63) s[t] += s[t + 1];!"),
+    "one byte": ("race", "bytes[t] = t;| set[i] = bytes[t ^ 1];!"),
+    "syncwarp across warps": ("race", "s[t] = t;| __syncwarp();| set[i] = s[63 - t];!"),
+    "syncwarp of other lanes": ("race", "s[t] = t;| __syncwarp(t % 32 < 16 ? 0xffff : 0xffff0000);| set[i] = s[t ^ 16];!"),
+    "read of a running total": ("race", "s[t] = 0;| __syncthreads();| atomicAdd(&s[63 - t], 1);| set[i] = s[t];!"),
+    "no fence": ("race", "if (t) return;| unset[blockIdx.x] = 1;| if (atomicAdd(set, 1) == 1) set[1] = unset[0];!"),
+    "copy not awaited": ("race", "__pipeline_memcpy_async(s + t, set + i, 4);| __pipeline_commit();| __syncthreads();| unset[i] = s[t];!"),
+    "two barriers": ("divergent-barrier", "if (t < 32) __syncthreads();! else __syncthreads();"),
+    "skipped, then returned": ("divergent-barrier", "if (t < 32) __syncthreads();! if (t) return;| set[i] = 1;"),
+    "uneven loop": ("divergent-barrier", "for (int j = t; j < 100; j += 64) __syncthreads();!"),
+    "lock never released": ("deadlock", "while (atomicCAS(set, 0, 1)) ;!"),
+    "waits for a later block": ("deadlock", "if (i == 64) atomicExch(set, 1);| while (!*(volatile int*)set) ;!"),
+    "lanes missing": ("deadlock", "if (t < 16) __syncwarp();! __syncthreads();"),
+    "lane outside its mask": ("warp-mask", "set[i] = __shfl_sync(1, t, 0);!"),
+    "assertion": ("assert", "assert(i < 100);!"),
+    "division by zero": ("crash", "unset[i] = i / set[i];!"),
+}
+ON_THE_HOST = {
+    "freed": ("use-after-free", "set[i] = 1;!", "cudaFree(set); k<<<1, 1>>>(set, unset);"),
+    "freed twice": ("use-after-free", "", "cudaFree(set);| cudaFree(set);!"),
+    "host array": ("host-pointer", "set[i] = 1;", "k<<<1, 1>>>(on_host, unset);!"),
+    "heap array": ("host-pointer", "set[i] = 1;", "k<<<1, 1>>>((int*)malloc(1 << 24), unset);!"),
+    "unset managed": ("uninitialized-read", "set[i] += 1;!", "cudaMallocManaged(&set, 512); k<<<1, 1>>>(set, unset);"),
+    "memcpy of device memory": ("device-pointer", "", "memcpy(on_host, set, 512);!"),
+    "device variable": ("device-pointer", "", "variable = 1;!"),
+    "wrong direction": ("bad-copy", "", "cudaMemcpy(on_host, set, 512, cudaMemcpyHostToDevice);!"),
+    "too many bytes": ("bad-copy", "", "cudaMemcpy(set + 1, on_host, 512, cudaMemcpyHostToDevice);!"),
+    "freed host memory": ("bad-free", "", "cudaFree(on_host);!"),
+    "empty grid": ("launch-error", "", "k<<<0, 64>>>(set, unset);!"),
+    "tall grid": ("launch-error", "", "k<<<dim3(1, 65536), 1>>>(set, unset);!"),
+    "too much shared memory": ("launch-error", "", "k<<<1, 1, 50000>>>(set, unset);!"),
+    "huge launch": ("too-large", "", "k<<<1 << 30, 1024>>>(set, unset);!"),
+}
+
+
+@pytest.mark.parametrize("name", IN_KERNELS)
+def test_fault_in_a_kernel(name, simulate, each_compiler):
+    kind, kernel = IN_KERNELS[name]
+    assert_reported(simulate(program(kernel)), program(kernel), kind)
+
+
+@pytest.mark.parametrize("name", ON_THE_HOST)
+def test_fault_on_the_host(name, simulate, each_compiler):
+    kind, kernel, host = ON_THE_HOST[name]
+    assert_reported(simulate(program(kernel, host)), program(kernel, host), kind)
+
+
+def test_race_is_found_in_lockstep_too(simulate, tmp_path):
+    source = program("if (t >= 32) return;| s[t] = 0;| __syncwarp();| set[i] = s[0];| if (t == 0) s[0] = 1;!")
+    assert_reported(simulate(source, detail=Detail.STEPS, COURSE_SIM_TRACE=str(tmp_path / "t")), source, "race")
+
+
+def test_endless_kernel_meets_the_step_budget(simulate):
+    source = program("for (int j = 0; j < 10; j += set[i]) ;!")
+    assert_reported(simulate(source, detail=Detail.STEPS, COURSE_SIM_MAX_STEPS="100000"), source, "step-budget")
+
+
+def test_volatile_warp_reduction_works_with_a_warning(simulate, each_compiler):
+    outcome = simulate(
+        program("""
+            volatile int* v = s; s[t] = t; __syncthreads();
+            if (t < 32) for (int d = 32; d > 0; d /= 2) v[t] += v[t + d];
+            if (i == 0) printf("%d\\n", s[0]);""")
+    )
+    assert outcome.status == 0 and outcome.output.endswith("2016\n")
+    assert outcome.output.count("warning:") == 1 and "__syncwarp" in outcome.output
+
+
+def test_a_handled_launch_error_does_not_fail_the_run(simulate):
+    outcome = simulate(program(host="k<<<1, 2000>>>(set, unset); puts(cudaGetErrorString(cudaGetLastError()));"))
+    assert outcome.status == 0 and "invalid argument" in outcome.output
+
+
+TILED = (paths.CUDA_SRC / "matmul" / "tiled.cu").read_text()
+SAFEGUARDS = list(re.finditer(r"__syncthreads\(\);|row < m|col < n|k0 \+ [xy] < k", TILED))
+
+
+@pytest.mark.parametrize("safeguard", SAFEGUARDS, ids=lambda match: f"{match[0]}@{match.start()}")
+def test_deleting_a_safeguard_from_tiled_is_caught(safeguard, simulate):
+    broken = TILED[: safeguard.start()] + (";" if "sync" in safeguard[0] else "true") + TILED[safeguard.end() :]
+    broken = broken.replace('#include "', f'#include "{paths.CUDA_SRC}/matmul/')
+    outcome = simulate(f"""{broken}
+        int main() {{
+          float *a, *b, *c;
+          cudaMalloc(&a, 4 * 33 * 37); cudaMalloc(&b, 4 * 37 * 35); cudaMalloc(&c, 4 * 33 * 35);
+          cudaMemset(a, 0, 4 * 33 * 37); cudaMemset(b, 0, 4 * 37 * 35);
+          matmul_tiled(a, b, c, 33, 35, 37, 0);
+        }}""")
+    assert len(SAFEGUARDS) == 8
+    assert {report.kind for report in find_reports(outcome.output)} & {"race", "out-of-bounds"}
