@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from course_lib.exercises.student import check as check
     from course_lib.exercises.student import hint as hint
     from course_lib.exercises.student import solution as solution
+    from course_lib.listings import show_source as show_source
     from course_lib.notebook.extension import load_ipython_extension as load_ipython_extension
     from course_lib.notebook.scratch import use_scratch_folder as use_scratch_folder
-    from course_lib.notebook.source import show_source as show_source
     from course_lib.toolchain.selection import backend as backend
     from course_lib.toolchain.selection import pick as pick
     from course_lib.toolchain.tools import tool as tool
@@ -46,7 +46,7 @@ _NAMES_BY_MODULE = {
     "exercises.student": ["check", "hint", "solution"],
     "notebook.extension": ["load_ipython_extension"],
     "notebook.scratch": ["use_scratch_folder"],
-    "notebook.source": ["show_source"],
+    "listings": ["show_source"],
     "toolchain.selection": ["backend", "pick"],
     "toolchain.tools": ["tool"],
     "toolchain.tracing": ["trace"],

@@ -33,9 +33,14 @@ def _run(options: argparse.Namespace) -> int:
     with tempfile.TemporaryDirectory(prefix="cuda-course-") as folder:
         program = Path(folder, "program")
         flags = shlex.split(options.compiler_args)
-        programs.build_program(compiler, options.files, program, flags, on_messages=output.echo_errors)
+        programs.build_program(
+            compiler, options.files, program, flags, on_messages=output.echo_errors
+        )
         outcome = run_process(
-            [program, *options.arguments], on_output=_print, on_errors=output.echo_errors, limits=limits,
+            [program, *options.arguments],
+            on_output=_print,
+            on_errors=output.echo_errors,
+            limits=limits,
             env=compilers.program_environment(),
         )
     programs.require_success(outcome, limits)
@@ -44,7 +49,9 @@ def _run(options: argparse.Namespace) -> int:
 
 def _trace(options: argparse.Namespace) -> int:
     if Path(options.target).suffix:
-        traced = tracing.trace_sources([Path(options.target)], options.arguments, on_output=output.echo_errors)
+        traced = tracing.trace_sources(
+            [Path(options.target)], options.arguments, on_output=output.echo_errors
+        )
     else:
         traced = tracing.trace(options.target, shape=tuple(options.shape))
     print(json.dumps(traced.records(), indent=1) if options.json else traced)
@@ -62,14 +69,24 @@ def _bench(options: argparse.Namespace) -> int:
 def _grade(options: argparse.Namespace) -> int:
     from course_lib.exercises.gradebook import grade_class
 
-    print(grade_class(options.folder, options.csv, options.feedback, options.exercises, options.jobs))
+    print(
+        grade_class(options.folder, options.csv, options.feedback, options.exercises, options.jobs)
+    )
     return 0
 
 
 def _publish(options: argparse.Namespace) -> int:
     from course_lib.publishing import publish
 
-    print(publish(options.folder, options.repo, options.branch, options.course, solutions=not options.no_solutions))
+    print(
+        publish(
+            options.folder,
+            options.repo,
+            options.branch,
+            options.course,
+            solutions=not options.no_solutions,
+        )
+    )
     return 0
 
 
@@ -88,19 +105,37 @@ def _parser() -> argparse.ArgumentParser:
 
     run = commands.add_parser("run", help="build and run a program; its arguments follow --")
     run.add_argument("files", nargs="+", type=Path, metavar="FILE.cu")
-    run.add_argument("--check", action="store_true", help="use the simulator and its checks, even with a GPU")
+    run.add_argument(
+        "--check", action="store_true", help="use the simulator and its checks, even with a GPU"
+    )
     run.add_argument("--timeout", type=programs.seconds, metavar="SECONDS")
-    run.add_argument("--compiler-args", default="", metavar="FLAGS", help='for nvcc, as --compiler-args="-DN=4"')
+    run.add_argument(
+        "--compiler-args", default="", metavar="FLAGS", help='for nvcc, as --compiler-args="-DN=4"'
+    )
     run.set_defaults(handler=_run)
 
-    trace = commands.add_parser("trace", help="count each line's memory requests; arguments follow --")
+    trace = commands.add_parser(
+        "trace", help="count each line's memory requests; arguments follow --"
+    )
     trace.add_argument("target", metavar="FILE.cu|RUNG")
-    trace.add_argument("--shape", nargs=3, type=_positive, default=(64, 64, 64), metavar=("M", "N", "K"), help="for a rung")
+    trace.add_argument(
+        "--shape",
+        nargs=3,
+        type=_positive,
+        default=(64, 64, 64),
+        metavar=("M", "N", "K"),
+        help="for a rung",
+    )
     trace.add_argument("--json", action="store_true")
     trace.set_defaults(handler=_trace)
 
     bench = commands.add_parser("bench", help="the ladder beside cuBLAS and NumPy")
-    bench.add_argument("--suite", nargs="+", choices=["ladder", "cpu", "shapes", "host", "vector_add"], help="default: all")
+    bench.add_argument(
+        "--suite",
+        nargs="+",
+        choices=["ladder", "cpu", "shapes", "host", "vector_add"],
+        help="default: all",
+    )
     bench.add_argument("--kernels", nargs="+", metavar="RUNG")
     bench.add_argument("--sizes", nargs="+", type=_positive, metavar="N")
     bench.add_argument("--json", action="store_true")
@@ -109,16 +144,24 @@ def _parser() -> argparse.ArgumentParser:
     grade = commands.add_parser("grade", help="grade submitted notebooks and .cu files")
     grade.add_argument("folder", type=Path, metavar="FOLDER", help="or a zip file")
     grade.add_argument("--csv", type=Path, default=Path("grades.csv"), metavar="FILE")
-    grade.add_argument("--feedback", type=Path, metavar="FOLDER", help="default: feedback, beside the CSV")
-    grade.add_argument("--exercises", nargs="+", metavar="NAME", help="default: all that anyone attempted")
+    grade.add_argument(
+        "--feedback", type=Path, metavar="FOLDER", help="default: feedback, beside the CSV"
+    )
+    grade.add_argument(
+        "--exercises", nargs="+", metavar="NAME", help="default: all that anyone attempted"
+    )
     grade.add_argument("--jobs", type=_positive, metavar="N", help="default: one for each core")
     grade.set_defaults(handler=_grade)
 
     publish = commands.add_parser("publish", help="write the class's copy of the course")
     publish.add_argument("folder", type=Path, metavar="FOLDER")
-    publish.add_argument("--repo", required=True, metavar="URL", help="where the copy will be pushed")
+    publish.add_argument(
+        "--repo", required=True, metavar="URL", help="where the copy will be pushed"
+    )
     publish.add_argument("--branch", default="main")
-    publish.add_argument("--course", type=Path, metavar="FOLDER", help="default: the surrounding checkout")
+    publish.add_argument(
+        "--course", type=Path, metavar="FOLDER", help="default: the surrounding checkout"
+    )
     publish.add_argument("--no-solutions", action="store_true")
     publish.set_defaults(handler=_publish)
     return parser

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, TypeVar
 
 NOTICE_PREFIX = "simulator: note: "
 T = TypeVar("T")
-ProgressHandler = Callable[[Sequence[Any], str], Iterable[Any]]
 
 
 def _print_notice(text: str) -> None:
@@ -19,23 +19,30 @@ def _progress_bar(items: Sequence[Any], label: str) -> Iterable[Any]:
     return tqdm(items, label, leave=False, delay=1, mininterval=0.2 if sys.stderr.isatty() else 10)
 
 
-_notice_handler: Callable[[str], None] = _print_notice
-_progress_handler: ProgressHandler = _progress_bar
+@dataclass
+class Handlers:
+    notice: Callable[[str], None] = _print_notice
+    progress: Callable[[Sequence[Any], str], Iterable[Any]] = _progress_bar
+    display: Callable[[Any], object] | None = None
 
 
-def set_handlers(notices: Callable[[str], None], progress: ProgressHandler) -> None:
-    global _notice_handler, _progress_handler
-    _notice_handler, _progress_handler = notices, progress
+handlers = Handlers()
 
 
 def progress(items: Sequence[T], label: str) -> Iterable[T]:
     """Iterate, showing how far it has got if it takes a while."""
-    return _progress_handler(items, label)
+    return handlers.progress(items, label)
 
 
 def notice(text: str) -> None:
     """Tell the user something that is true of this machine and not part of a result."""
-    _notice_handler(text)
+    handlers.notice(text)
+
+
+def show(draw: Callable[[], object]) -> None:
+    """Draw and display a picture, where pictures can be shown."""
+    if handlers.display:
+        handlers.display(draw())
 
 
 def echo(text: str) -> None:

@@ -34,5 +34,8 @@ def compiled_folder() -> Path:
 def build_info() -> BuildInfo:
     found = json.loads((compiled_folder() / "build.json").read_text())
     return BuildInfo(
-        found["cxx"], found["cuda_version"], found["architectures"].split(), found["gpu_rungs"].split()
+        found["cxx"],
+        found["cuda_version"],
+        found["architectures"].split(),
+        found["gpu_rungs"].split(),
     )

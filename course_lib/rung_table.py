@@ -28,7 +28,10 @@ class Rung(NamedTuple):
 
 @cache
 def read_rungs() -> tuple[Rung, ...]:
-    return tuple(Rung(**entry) for entry in json.loads((paths.CUDA_SRC / "matmul" / "rungs.json").read_text()))
+    return tuple(
+        Rung(**entry)
+        for entry in json.loads((paths.CUDA_SRC / "matmul" / "rungs.json").read_text())
+    )
 
 
 @cache
@@ -39,8 +42,12 @@ def _rungs_by_name() -> dict[str, Rung]:
 def find_rung(name: str) -> Rung:
     rungs = _rungs_by_name()
     if not isinstance(name, str):
-        raise TypeError(f"a kernel is chosen by its name, such as 'tiled', not by {type(name).__name__}")
+        raise TypeError(
+            f"a kernel is chosen by its name, such as 'tiled', not by {type(name).__name__}"
+        )
     if name not in rungs:
-        guess = "".join(f" Did you mean {close!r}?" for close in difflib.get_close_matches(name, rungs, 1))
+        guess = "".join(
+            f" Did you mean {close!r}?" for close in difflib.get_close_matches(name, rungs, 1)
+        )
         raise ValueError(f"unknown kernel {name!r}.{guess} The rungs are: {', '.join(rungs)}.")
     return rungs[name]

@@ -22,7 +22,10 @@ void vector_add(const float* a, const float* b, float* c, size_t count, cudaStre
   size_t fours = aligned ? count / 4 : 0, done = 4 * fours;
   if (fours > 0)
     add_by_fours<<<(fours - 1) / THREADS + 1, THREADS, 0, stream>>>(
-        reinterpret_cast<const float4*>(a), reinterpret_cast<const float4*>(b), reinterpret_cast<float4*>(c), fours);
-  if (done < count) add_singly<<<(count - done - 1) / THREADS + 1, THREADS, 0, stream>>>(a + done, b + done, c + done, count - done);
+        reinterpret_cast<const float4*>(a), reinterpret_cast<const float4*>(b),
+        reinterpret_cast<float4*>(c), fours);
+  if (done < count)
+    add_singly<<<(count - done - 1) / THREADS + 1, THREADS, 0, stream>>>(a + done, b + done,
+                                                                         c + done, count - done);
   CHECK(cudaGetLastError());
 }

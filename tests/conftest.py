@@ -37,8 +37,12 @@ def simulate(tmp_path):
         if not isinstance(source, Path):
             (tmp_path / "case.cu").write_text(source)
             source = tmp_path / "case.cu"
-        build_program(SimulatorCompiler(detail=detail), [source], tmp_path / "case", on_messages=print)
-        return run_process([tmp_path / "case", *arguments], limits=Limits(120), env=program_environment() | env)
+        build_program(
+            SimulatorCompiler(detail=detail), [source], tmp_path / "case", on_messages=print
+        )
+        return run_process(
+            [tmp_path / "case", *arguments], limits=Limits(120), env=program_environment() | env
+        )
 
     return run
 
@@ -49,8 +53,16 @@ def command(tmp_path):
 
     def run(*arguments, **env):
         return subprocess.run(
-            [sys.executable, "-c", "import sys, course_lib.cli as c; sys.exit(c.main())", *map(str, arguments)],
-            cwd=tmp_path, env=os.environ | env, capture_output=True, text=True,
+            [
+                sys.executable,
+                "-c",
+                "import sys, course_lib.cli as c; sys.exit(c.main())",
+                *map(str, arguments),
+            ],
+            cwd=tmp_path,
+            env=os.environ | env,
+            capture_output=True,
+            text=True,
         )
 
     return run

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 
-def error_bound(a: NDArray[np.float64], b: NDArray[np.float64], *, constant: bool = False) -> NDArray[Any]:
+def error_bound(
+    a: NDArray[np.float64], b: NDArray[np.float64], *, constant: bool = False
+) -> NDArray[Any]:
     """Rounding errors of random data mostly cancel, and grow as sqrt(k). Constant data's add up."""
     k = a.shape[1]
     growth = k if constant else 2 * np.sqrt(k)
@@ -27,4 +29,6 @@ def assert_accurate(c: ArrayLike, a: ArrayLike, b: ArrayLike, *, constant: bool 
     """Raise AssertionError unless every element of `c` is a @ b to FP32 accuracy."""
     ratio = error_ratio(c, a, b, constant=constant)
     if ratio > 1:
-        raise AssertionError(f"c is not a @ b: its worst error is {ratio:.3g} times what FP32 rounding allows")
+        raise AssertionError(
+            f"c is not a @ b: its worst error is {ratio:.3g} times what FP32 rounding allows"
+        )

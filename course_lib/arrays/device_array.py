@@ -75,21 +75,38 @@ class DeviceArray:
 
     def _export(self) -> None:
         if selection.backend() != "gpu":
-            raise BackendError("This array is in the simulator's memory, which other libraries cannot use.")
+            raise BackendError(
+                "This array is in the simulator's memory, which other libraries cannot use."
+            )
         self._exported = True
 
     @property
     def __cuda_array_interface__(self) -> dict[str, Any]:
         if selection.backend() != "gpu":
-            raise AttributeError("an array in the simulator's memory has no __cuda_array_interface__")
+            raise AttributeError(
+                "an array in the simulator's memory has no __cuda_array_interface__"
+            )
         self._export()
         self.wait()  # PyTorch ignores the interface's stream field
-        return {"shape": self.shape, "typestr": "<f4", "data": (self.address, False), "strides": None, "version": 3}
+        return {
+            "shape": self.shape,
+            "typestr": "<f4",
+            "data": (self.address, False),
+            "strides": None,
+            "version": 3,
+        }
 
     def __dlpack_device__(self) -> tuple[int, int]:
         return _DLPACK_CUDA
 
-    def __dlpack__(self, *, stream: int | None = None, max_version: Any = None, dl_device: Any = None, copy: bool | None = None) -> object:
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: Any = None,
+        dl_device: Any = None,
+        copy: bool | None = None,
+    ) -> object:
         if copy or (dl_device is not None and tuple(dl_device) != _DLPACK_CUDA):
             raise BufferError("a DeviceArray exports only its own memory; use .numpy() for a copy")
         self._export()

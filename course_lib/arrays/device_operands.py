@@ -38,36 +38,57 @@ def device_view(value: Any, name: str) -> DeviceView | None:
         interface = getattr(value, "__cuda_array_interface__", None)
         view = None if interface is None else _view_interface(value, interface, name)
     if view is not None and selection.backend() != "gpu":
-        raise BackendError(f"{name} is on a GPU, but the course is on the simulator: {selection.choice().reason}.")
+        raise BackendError(
+            f"{name} is on a GPU, but the course is on the simulator: {selection.choice().reason}."
+        )
     return view
 
 
-def _require_convertible(name: str, *, is_complex: bool, is_float32: bool, can_convert: bool = True) -> None:
+def _require_convertible(
+    name: str, *, is_complex: bool, is_float32: bool, can_convert: bool = True
+) -> None:
     if is_complex:
         raise TypeError(f"{name} is complex; the kernels take real numbers")
     if name == "out" or not can_convert:
-        raise ValueError(f"{name} must be C-contiguous") if is_float32 else TypeError(f"{name} must be float32")
+        raise (
+            ValueError(f"{name} must be C-contiguous")
+            if is_float32
+            else TypeError(f"{name} must be float32")
+        )
 
 
 def _view_tensor(torch: Any, tensor: Any, name: str) -> DeviceView:
     if tensor.requires_grad:
-        raise ValueError(f"{name} requires gradients, which these kernels do not record; pass {name}.detach()")
+        raise ValueError(
+            f"{name} requires gradients, which these kernels do not record; pass {name}.detach()"
+        )
     if tensor.dtype is not torch.float32 or not tensor.is_contiguous():
-        _require_convertible(name, is_complex=tensor.is_complex(), is_float32=tensor.dtype is torch.float32)
+        _require_convertible(
+            name, is_complex=tensor.is_complex(), is_float32=tensor.dtype is torch.float32
+        )
         tensor = tensor.float().contiguous()
     # PyTorch's __cuda_array_interface__ is slow, and leaves the stream out.
-    return DeviceView(tensor, tensor.data_ptr(), tuple(tensor.shape), torch.cuda.current_stream(0).cuda_stream)
+    return DeviceView(
+        tensor, tensor.data_ptr(), tuple(tensor.shape), torch.cuda.current_stream(0).cuda_stream
+    )
 
 
 def _view_interface(value: Any, interface: dict[str, Any], name: str) -> DeviceView:
-    shape, strides, typestr = tuple(interface["shape"]), interface.get("strides"), interface["typestr"]
+    shape, strides, typestr = (
+        tuple(interface["shape"]),
+        interface.get("strides"),
+        interface["typestr"],
+    )
     dense = strides is None or all(
         size <= 1 or stride == 4 * math.prod(shape[axis + 1 :])
         for axis, (size, stride) in enumerate(zip(shape, strides, strict=True))
     )
     if typestr != "<f4" or not dense:
         _require_convertible(
-            name, is_complex=typestr[1] == "c", is_float32=typestr == "<f4", can_convert=hasattr(value, "astype")
+            name,
+            is_complex=typestr[1] == "c",
+            is_float32=typestr == "<f4",
+            can_convert=hasattr(value, "astype"),
         )
         value = value.astype(np.float32, order="C")
         interface = value.__cuda_array_interface__
@@ -83,7 +104,9 @@ def _overlap(first: DeviceView, second: DeviceView) -> bool:
     return upper.address < lower.address + 4 * math.prod(lower.shape) and 0 not in upper.shape
 
 
-def _view_out(out: Any, shape: tuple[int, ...], inputs: list[DeviceView], *, in_place_is_safe: bool) -> DeviceView:
+def _view_out(
+    out: Any, shape: tuple[int, ...], inputs: list[DeviceView], *, in_place_is_safe: bool
+) -> DeviceView:
     view = device_view(out, "out")
     if view is None:
         raise TypeError(f"out must be a device array when the inputs are, not {type(out).__name__}")

@@ -19,7 +19,9 @@ def real_array(value: Any, name: str) -> NDArray[Any]:
     if array.dtype.kind == "c":
         raise TypeError(f"{name} is complex ({array.dtype}); the kernels take real numbers")
     if array.dtype.kind not in "biuf":
-        raise TypeError(f"{name} must hold real numbers, not {array.dtype} (it is a {type(value).__name__})")
+        raise TypeError(
+            f"{name} must hold real numbers, not {array.dtype} (it is a {type(value).__name__})"
+        )
     return array
 
 
@@ -36,7 +38,9 @@ def address_of(array: Float32Array) -> int:
 
 def check_out(out: Any, shape: tuple[int, ...]) -> None:
     if not isinstance(out, np.ndarray):
-        raise TypeError(f"out must be a NumPy array when the inputs are on the host, not {type(out).__name__}")
+        raise TypeError(
+            f"out must be a NumPy array when the inputs are on the host, not {type(out).__name__}"
+        )
     if out.dtype != np.float32:
         raise TypeError(f"out must be float32, not {out.dtype}")
     if out.shape != shape:
@@ -46,7 +50,11 @@ def check_out(out: Any, shape: tuple[int, ...]) -> None:
 
 
 def run_on_host_arrays(
-    operation: Callable[[int, int, int], None], a: NDArray[Any], b: NDArray[Any], out: Any, shape: tuple[int, ...]
+    operation: Callable[[int, int, int], None],
+    a: NDArray[Any],
+    b: NDArray[Any],
+    out: Any,
+    shape: tuple[int, ...],
 ) -> Float32Array:
     """Calls `operation` with the addresses of a, b and the result."""
     if out is not None:

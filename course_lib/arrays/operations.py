@@ -17,18 +17,26 @@ def _device_views(a: Any, b: Any) -> tuple[DeviceView, DeviceView] | None:
         return view_a, view_b
     if view_a is not None or view_b is not None:
         on_device, on_host = "ab" if view_b is None else "ba"
-        raise TypeError(f"{on_device} is on the device and {on_host} is on the host; move it with cl.to_device({on_host})")
+        raise TypeError(
+            f"{on_device} is on the device and {on_host} is on the host; move it with cl.to_device({on_host})"
+        )
     return None
 
 
 def _product_shape(a: tuple[int, ...], b: tuple[int, ...]) -> tuple[int, int, int]:
     if len(a) != 2 or len(b) != 2:
         name, shape = ("a", a) if len(a) != 2 else ("b", b)
-        raise ValueError(f"{name} must have 2 dimensions, and it has {len(shape)}: its shape is {shape}")
+        raise ValueError(
+            f"{name} must have 2 dimensions, and it has {len(shape)}: its shape is {shape}"
+        )
     if a[1] != b[0]:
-        raise ValueError(f"shapes {a} and {b} do not match: a has {a[1]} columns and b has {b[0]} rows")
+        raise ValueError(
+            f"shapes {a} and {b} do not match: a has {a[1]} columns and b has {b[0]} rows"
+        )
     if max(b) > MAX_ROW_LENGTH:
-        raise ValueError(f"b has shape {b}, and neither of its dimensions may exceed {MAX_ROW_LENGTH}")
+        raise ValueError(
+            f"b has shape {b}, and neither of its dimensions may exceed {MAX_ROW_LENGTH}"
+        )
     return a[0], b[1], a[1]
 
 
@@ -55,12 +63,17 @@ def matmul(a: Any, b: Any, kernel: str | None = None, out: Any = None) -> Any:
         m, n, k = _product_shape(views[0].shape, views[1].shape)
         _, library, rung = _choose_rung(kernel, m, n, k, on_device=True)
         return run_on_device_arrays(
-            lambda a, b, c, stream: library.matmul_device(rung, a, b, c, m, n, k, stream), *views, out, (m, n)
+            lambda a, b, c, stream: library.matmul_device(rung, a, b, c, m, n, k, stream),
+            *views,
+            out,
+            (m, n),
         )
     a, b = real_array(a, "a"), real_array(b, "b")
     m, n, k = _product_shape(a.shape, b.shape)
     _, library, rung = _choose_rung(kernel, m, n, k, on_device=False)
-    return run_on_host_arrays(lambda a, b, c: library.matmul_host(rung, a, b, c, m, n, k), a, b, out, (m, n))
+    return run_on_host_arrays(
+        lambda a, b, c: library.matmul_host(rung, a, b, c, m, n, k), a, b, out, (m, n)
+    )
 
 
 def _sum_size(a: tuple[int, ...], b: tuple[int, ...]) -> int:
@@ -76,8 +89,13 @@ def vector_add(a: Any, b: Any, out: Any = None) -> Any:
         count = _sum_size(views[0].shape, views[1].shape)
         return run_on_device_arrays(
             lambda a, b, c, stream: library.vector_add_device(a, b, c, count, stream),
-            *views, out, views[0].shape, in_place_is_safe=True,
+            *views,
+            out,
+            views[0].shape,
+            in_place_is_safe=True,
         )
     a, b = real_array(a, "a"), real_array(b, "b")
     count = _sum_size(a.shape, b.shape)
-    return run_on_host_arrays(lambda a, b, c: library.vector_add_host(a, b, c, count), a, b, out, a.shape)
+    return run_on_host_arrays(
+        lambda a, b, c: library.vector_add_host(a, b, c, count), a, b, out, a.shape
+    )

@@ -21,7 +21,10 @@ class Kernel(NamedTuple):
 
 class Kernels(list[Kernel]):
     def __repr__(self) -> str:
-        rows = [(kernel.name, kernel.idea, "yes" if kernel.available else f"no: {kernel.reason}") for kernel in self]
+        rows = [
+            (kernel.name, kernel.idea, "yes" if kernel.available else f"no: {kernel.reason}")
+            for kernel in self
+        ]
         return text_table(("rung", "idea", "available"), rows, left=(0, 1, 2))
 
 
@@ -37,7 +40,10 @@ def why_unavailable(rung: Rung) -> str:
         return ""
     gpu = selection.active_gpu()
     if gpu is None:
-        on_simulator = {"sm_90a": "it uses inline PTX, which the simulator cannot run", "inexact": "it needs a GPU"}
+        on_simulator = {
+            "sm_90a": "it uses inline PTX, which the simulator cannot run",
+            "inexact": "it needs a GPU",
+        }
         return on_simulator.get(rung.needs, "")
     if rung.needs == "sm_90a" and gpu.architecture != 90:
         return f"it needs an H100 or H200 (sm_90), and this {gpu.name} is sm_{gpu.architecture}"
@@ -50,8 +56,12 @@ def why_unavailable(rung: Rung) -> str:
 
 def kernels() -> Kernels:
     """The rungs in order, each with .name, .idea, .available and .reason."""
-    reasons = {rung.name: (rung, why_unavailable(rung)) for rung in read_rungs() if rung.needs != "inexact"}
-    return Kernels(Kernel(name, rung.idea, not reason, reason) for name, (rung, reason) in reasons.items())
+    reasons = {
+        rung.name: (rung, why_unavailable(rung)) for rung in read_rungs() if rung.needs != "inexact"
+    }
+    return Kernels(
+        Kernel(name, rung.idea, not reason, reason) for name, (rung, reason) in reasons.items()
+    )
 
 
 @cache
@@ -61,7 +71,9 @@ def _load_rung(name: str, backend: str) -> LoadedRung:
         raise BackendError(f"The {name} rung is unavailable: {reason}.")
     library = cpu_library() if rung.needs == "cpu" else device_library()
     if not (address := library.find_rung(name)):
-        raise BackendError(f"The {name} rung is newer than the compiled library. Reinstall the course.")
+        raise BackendError(
+            f"The {name} rung is newer than the compiled library. Reinstall the course."
+        )
     return LoadedRung(rung, library, address)
 
 
@@ -79,6 +91,12 @@ def default_rung(m: int, n: int, k: int, *, on_device: bool) -> str:
     if not on_device and (backend != "gpu" or m * n * k <= 128**3):
         return "cpu_simd"  # for a product this small, the copies would take longer
     # Splitting costs two passes over the operands, and pays only with enough tiles to reuse them.
-    if min(m, n) >= 512 and k >= 256 and m * n >= 1024**2 and m * n * k >= 1024**3 and _is_available("hopper", backend):
+    if (
+        min(m, n) >= 512
+        and k >= 256
+        and m * n >= 1024**2
+        and m * n * k >= 1024**3
+        and _is_available("hopper", backend)
+    ):
         return "hopper"
     return "cublas" if _is_available("cublas", backend) else "pipelined"

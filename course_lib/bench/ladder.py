@@ -13,7 +13,15 @@ from course_lib.arrays.libraries import cpu_library
 from course_lib.arrays.operations import matmul
 from course_lib.arrays.rungs import why_unavailable
 from course_lib.bench.problems import Product, measurement
-from course_lib.bench.results import Benchmark, Measurement, Shape, as_shape, recorded, recorded_measurements, shape_label
+from course_lib.bench.results import (
+    Benchmark,
+    Measurement,
+    Shape,
+    as_shape,
+    recorded,
+    recorded_measurements,
+    shape_label,
+)
 from course_lib.bench.timing import device_seconds, wall_seconds
 from course_lib.rung_table import find_rung, read_rungs
 from course_lib.toolchain import selection
@@ -42,33 +50,56 @@ def _time_on_cpu(kernel: str, product: Product) -> Measurement:
         time.sleep(0.2)  # lets its threads stop spinning
     else:
         seconds = wall_seconds(lambda: matmul(product.a, product.b, kernel, c))
-    return measurement("cpu", kernel, product.shape, seconds, on_gpu=False, error=product.error_of(kernel, c))
+    return measurement(
+        "cpu", kernel, product.shape, seconds, on_gpu=False, error=product.error_of(kernel, c)
+    )
 
 
 def _time_on_gpu(kernel: str, product: Product) -> Measurement:
     (a, b), c = product.on_device, to_device(product.poisoned_output())
     seconds = device_seconds(lambda: matmul(a, b, None if kernel == DEFAULT else kernel, c))
-    error = product.error_of(kernel, c, must_be_accurate=kernel == DEFAULT or find_rung(kernel).needs != "inexact")
+    error = product.error_of(
+        kernel, c, must_be_accurate=kernel == DEFAULT or find_rung(kernel).needs != "inexact"
+    )
     return measurement("device", kernel, product.shape, seconds, on_gpu=True, error=error)
 
 
-def _from_recording(kernels: Sequence[str], shapes: Sequence[Shape]) -> tuple[list[Measurement], list[str]]:
+def _from_recording(
+    kernels: Sequence[str], shapes: Sequence[Shape]
+) -> tuple[list[Measurement], list[str]]:
     small = Product(_SIMULATED_SHAPE)
-    checked = [kernel for kernel in kernels if kernel != DEFAULT and not why_unavailable(find_rung(kernel))]
+    checked = [
+        kernel for kernel in kernels if kernel != DEFAULT and not why_unavailable(find_rung(kernel))
+    ]
     for kernel in checked:
         small.error_of(kernel, matmul(small.a, small.b, kernel))
     notes = ["There is no GPU here, so GPU figures are recorded ones."]
     if checked:
-        notes[0] += f" Checked on the simulator at {shape_label(_SIMULATED_SHAPE)}: {', '.join(checked)}."
-    known = sorted({row.shape for row in recorded_measurements() if row.suite == "device" and row.kernel in kernels})
+        notes[0] += (
+            f" Checked on the simulator at {shape_label(_SIMULATED_SHAPE)}: {', '.join(checked)}."
+        )
+    known = sorted(
+        {
+            row.shape
+            for row in recorded_measurements()
+            if row.suite == "device" and row.kernel in kernels
+        }
+    )
     if known and (missing := [shape for shape in shapes if shape not in known]):
-        nearest = [min(known, key=lambda other: np.abs(np.log(np.divide(other, shape))).sum()) for shape in missing]
-        notes.append(f"Nothing was recorded at {', '.join(map(shape_label, missing))}; the nearest sizes are shown.")
+        nearest = [
+            min(known, key=lambda other: np.abs(np.log(np.divide(other, shape))).sum())
+            for shape in missing
+        ]
+        notes.append(
+            f"Nothing was recorded at {', '.join(map(shape_label, missing))}; the nearest sizes are shown."
+        )
         shapes = [*shapes, *nearest]
     return recorded("device", kernels, shapes), notes
 
 
-def time_rungs(title: str, names: Sequence[str], shapes: Sequence[Shape], *, skip_slow: bool) -> Benchmark:
+def time_rungs(
+    title: str, names: Sequence[str], shapes: Sequence[Shape], *, skip_slow: bool
+) -> Benchmark:
     on_gpu = [name for name in names if not runs_on_cpu(name)]
     rows: list[Measurement] = []
     notes = []
@@ -81,7 +112,12 @@ def time_rungs(title: str, names: Sequence[str], shapes: Sequence[Shape], *, ski
         notes = [f"{name} is left out: {reasons[name]}." for name in on_gpu if name in skipped]
 
     product_for = lru_cache(maxsize=1)(Product)
-    jobs = [(name, shape) for shape in shapes for name in names if name not in skipped and _fits(name, shape, skip_slow=skip_slow)]
+    jobs = [
+        (name, shape)
+        for shape in shapes
+        for name in names
+        if name not in skipped and _fits(name, shape, skip_slow=skip_slow)
+    ]
     for name, shape in output.progress(jobs, "Benchmarking"):
         rows.append((_time_on_cpu if runs_on_cpu(name) else _time_on_gpu)(name, product_for(shape)))
     rows.sort(key=lambda row: names.index(row.kernel))
@@ -89,7 +125,8 @@ def time_rungs(title: str, names: Sequence[str], shapes: Sequence[Shape], *, ski
 
 
 def benchmark(
-    kernels: str | Iterable[str] | None = None, sizes: int | Iterable[int | Sequence[int]] = (256, 1024)
+    kernels: str | Iterable[str] | None = None,
+    sizes: int | Iterable[int | Sequence[int]] = (256, 1024),
 ) -> Benchmark:
     """Check and time rungs on random matrices. A size is a side, or (m, n, k).
 
@@ -100,7 +137,13 @@ def benchmark(
     if kernels is None:
         names = [rung.name for rung in read_rungs() if rung.needs != "inexact"] + [NUMPY]
     else:
-        names = [kernels] if isinstance(kernels, str) else [getattr(kernel, "name", kernel) for kernel in kernels]
+        names = (
+            [kernels]
+            if isinstance(kernels, str)
+            else [getattr(kernel, "name", kernel) for kernel in kernels]
+        )
     if not names or not shapes:
         raise ValueError("a benchmark needs at least one kernel and one size")
-    return time_rungs("Matrix product", list(dict.fromkeys(names)), shapes, skip_slow=kernels is None)
+    return time_rungs(
+        "Matrix product", list(dict.fromkeys(names)), shapes, skip_slow=kernels is None
+    )

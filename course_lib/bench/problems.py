@@ -39,11 +39,17 @@ class Product:
         return np.full(self.shape[:2], np.nan, np.float32)
 
     def error_of(self, kernel: str, c: Any, *, must_be_accurate: bool = True) -> float:
-        sample, a, b = np.asarray(c)[self._rows], self.a[self._rows].astype(np.float64), self.b.astype(np.float64)
+        sample, a, b = (
+            np.asarray(c)[self._rows],
+            self.a[self._rows].astype(np.float64),
+            self.b.astype(np.float64),
+        )
         # One thread, because BLAS's idle threads spin for a while and would slow the next timing.
         with threadpool_limits(1):
             if must_be_accurate and (ratio := error_ratio(sample, a, b)) > 1:
-                raise CourseError(f"{kernel} is wrong at {self.shape}: its error is {ratio:.3g} times the bound.")
+                raise CourseError(
+                    f"{kernel} is wrong at {self.shape}: its error is {ratio:.3g} times the bound."
+                )
             reference = a @ b
             return float(np.linalg.norm(sample - reference) / np.linalg.norm(reference))
 
@@ -56,6 +62,22 @@ def _cpu_name() -> str:
     return f"{model[1] if model else platform.machine()} ({cpu_library().thread_count()} threads)"
 
 
-def measurement(suite: str, kernel: str, shape: Shape, seconds: float, *, on_gpu: bool, error: float | None = None) -> Measurement:
+def measurement(
+    suite: str,
+    kernel: str,
+    shape: Shape,
+    seconds: float,
+    *,
+    on_gpu: bool,
+    error: float | None = None,
+) -> Measurement:
     gpu = selection.active_gpu() if on_gpu else None
-    return Measurement(suite, kernel, shape, seconds, gpu.name if gpu else _cpu_name(), str(datetime.date.today()), error)
+    return Measurement(
+        suite,
+        kernel,
+        shape,
+        seconds,
+        gpu.name if gpu else _cpu_name(),
+        str(datetime.date.today()),
+        error,
+    )

@@ -20,7 +20,9 @@ Shape = tuple[int, ...]  # (m, n, k) for a product, (count,) for a vector add
 def as_shape(size: int | Sequence[int]) -> Shape:
     shape = tuple(size) if isinstance(size, Sequence) else (size,) * 3
     if len(shape) != 3 or not all(hasattr(side, "__index__") and side > 0 for side in shape):
-        raise ValueError(f"a size is a positive whole number, or three of them (m, n, k), not {size!r}")
+        raise ValueError(
+            f"a size is a positive whole number, or three of them (m, n, k), not {size!r}"
+        )
     return tuple(map(int, shape))
 
 
@@ -42,7 +44,11 @@ class Measurement:
     @property
     def rate(self) -> float:
         """GFLOP/s for a product; GB/s, at 12 bytes an element, for a vector add."""
-        work = 12 * self.shape[0] if len(self.shape) == 1 else 2 * self.shape[0] * self.shape[1] * self.shape[2]
+        work = (
+            12 * self.shape[0]
+            if len(self.shape) == 1
+            else 2 * self.shape[0] * self.shape[1] * self.shape[2]
+        )
         return work / self.seconds / 1e9
 
     @property
@@ -54,13 +60,20 @@ class Measurement:
 def recorded_measurements() -> list[Measurement]:
     stored = json.loads(RECORDING.read_text())
     if stored["format"] != FORMAT_VERSION:
-        raise ValueError(f"{RECORDING} has format {stored['format']}, and this version reads {FORMAT_VERSION}")
-    return [Measurement(**row | {"shape": tuple(row["shape"]), "recorded": True}) for row in stored["measurements"]]
+        raise ValueError(
+            f"{RECORDING} has format {stored['format']}, and this version reads {FORMAT_VERSION}"
+        )
+    return [
+        Measurement(**row | {"shape": tuple(row["shape"]), "recorded": True})
+        for row in stored["measurements"]
+    ]
 
 
 def recorded(suite: str, kernels: Sequence[str], shapes: Sequence[Shape]) -> list[Measurement]:
     return [
-        row for kernel in kernels for row in recorded_measurements()
+        row
+        for kernel in kernels
+        for row in recorded_measurements()
         if (row.suite, row.kernel) == (suite, kernel) and row.shape in shapes
     ]
 
@@ -98,9 +111,16 @@ class Benchmark:
 
     def get(self, kernel: str, size: int | Sequence[int] | None = None) -> Measurement:
         """A kernel's measurement at `size`, or at the largest size that it has."""
-        rows = [row for row in self.rows if row.kernel == kernel and (size is None or row.shape in {(size,), as_shape(size)})]
+        rows = [
+            row
+            for row in self.rows
+            if row.kernel == kernel and (size is None or row.shape in {(size,), as_shape(size)})
+        ]
         if not rows:
-            raise KeyError(f"this benchmark has no figure for {kernel}" + f" at size {size}" * (size is not None))
+            raise KeyError(
+                f"this benchmark has no figure for {kernel}"
+                + f" at size {size}" * (size is not None)
+            )
         return max(rows, key=lambda row: row.shape)
 
     def speedup(self, kernel: str, over: str, size: int | Sequence[int] | None = None) -> float:
@@ -121,7 +141,9 @@ class Benchmark:
             source = "recorded" if self.get(kernel).recorded else "measured"
             return [kernel, *(cell(kernel, shape) for shape in self.shapes), source]
 
-        heading = f"{self.title}, {self.unit}" + f" (speed relative to {self.baseline})" * (self.baseline in self.kernels)
+        heading = f"{self.title}, {self.unit}" + f" (speed relative to {self.baseline})" * (
+            self.baseline in self.kernels
+        )
         table = text_table(["size", *map(shape_label, self.shapes), ""], map(row_for, self.kernels))
         return "\n".join([heading, table, *self.origins, *self.notes])
 

@@ -38,7 +38,9 @@ def _plain_buffers(*arrays: Float32Array) -> Iterator[list[int]]:
         yield addresses
 
 
-def _copy_run_copy(run: Callable[..., None], buffers: list[int], a: Float32Array, b: Float32Array, c: Float32Array) -> None:
+def _copy_run_copy(
+    run: Callable[..., None], buffers: list[int], a: Float32Array, b: Float32Array, c: Float32Array
+) -> None:
     library = device_library()
     library.plain_copy(buffers[0], address_of(a), a.nbytes)
     library.plain_copy(buffers[1], address_of(b), b.nbytes)
@@ -52,7 +54,15 @@ def _plain_matmul(a: Float32Array, b: Float32Array) -> Float32Array:
     (m, k), n = a.shape, b.shape[1]
     c = np.empty((m, n), np.float32)
     with _plain_buffers(a, b, c) as buffers:
-        _copy_run_copy(lambda *on_device: library.matmul_device(rung, on_device[0], on_device[1], on_device[2], m, n, k, DEFAULT_STREAM), buffers, a, b, c)
+        _copy_run_copy(
+            lambda *on_device: library.matmul_device(
+                rung, on_device[0], on_device[1], on_device[2], m, n, k, DEFAULT_STREAM
+            ),
+            buffers,
+            a,
+            b,
+            c,
+        )
     return c
 
 
@@ -71,12 +81,17 @@ def _host_contenders(*, other_libraries: bool) -> dict[str, HostProduct]:
     if other_libraries and (cupy := _optional("cupy")):
         contenders["cupy"] = lambda a, b: (cupy.asarray(a) @ cupy.asarray(b)).get()
     if other_libraries and (torch := _optional("torch")):
-        contenders["torch"] = lambda a, b: (torch.from_numpy(a).cuda() @ torch.from_numpy(b).cuda()).cpu().numpy()
+        contenders["torch"] = lambda a, b: (
+            (torch.from_numpy(a).cuda() @ torch.from_numpy(b).cuda()).cpu().numpy()
+        )
     return contenders | {"numpy": np.matmul}
 
 
 def benchmark_host(
-    functions: Mapping[str, HostProduct] | None = None, sizes: Iterable[int] = HOST_SIZES, *, other_libraries: bool = False
+    functions: Mapping[str, HostProduct] | None = None,
+    sizes: Iterable[int] = HOST_SIZES,
+    *,
+    other_libraries: bool = False,
 ) -> Benchmark:
     """Wall time from NumPy arrays to a NumPy array: yours, `cl.matmul`, plain copies and NumPy.
 
@@ -89,7 +104,10 @@ def benchmark_host(
         for name, function in functions.items():
             small.error_of(name, function(small.a, small.b))
         names = ["cl.matmul", PLAIN, *["cupy", "torch"] * other_libraries, "numpy"]
-        notes = [_RECORDED_NOTE, *(f"{name} was checked on the simulator, and not timed." for name in functions)]
+        notes = [
+            _RECORDED_NOTE,
+            *(f"{name} was checked on the simulator, and not timed." for name in functions),
+        ]
         return Benchmark(title, recorded("host", names, shapes), in_milliseconds=True, notes=notes)
 
     rows = []
@@ -99,7 +117,9 @@ def benchmark_host(
         for name, function in contenders.items():
             error = product.error_of(name, function(product.a, product.b))
             seconds = wall_seconds(partial(function, product.a, product.b))
-            rows.append(measurement("host", name, shape, seconds, on_gpu=name != "numpy", error=error))
+            rows.append(
+                measurement("host", name, shape, seconds, on_gpu=name != "numpy", error=error)
+            )
     return Benchmark(title, rows, in_milliseconds=True)
 
 
@@ -117,15 +137,28 @@ def _time_vector_add(count: int, torch: Any) -> list[Measurement]:
         x, y, z = map(torch.from_dlpack, on_device)
         seconds["torch.add"] = device_seconds(lambda: torch.add(x, y, out=z))
     seconds["numpy"] = wall_seconds(lambda: np.add(a, b, out=c))
-    return [measurement("vector_add", name, (count,), time, on_gpu=name != "numpy") for name, time in seconds.items()]
+    return [
+        measurement("vector_add", name, (count,), time, on_gpu=name != "numpy")
+        for name, time in seconds.items()
+    ]
 
 
-def benchmark_vector_add(sizes: Iterable[int] = VECTOR_SIZES, *, other_libraries: bool = False) -> Benchmark:
+def benchmark_vector_add(
+    sizes: Iterable[int] = VECTOR_SIZES, *, other_libraries: bool = False
+) -> Benchmark:
     """Bandwidth of the kernel alone, of the kernel with plain copies each way, and of NumPy."""
     counts = [as_shape(size)[0] for size in sizes]
     if selection.backend() != "gpu":
         names = ["kernel alone", "kernel and copies", *["torch.add"] * other_libraries, "numpy"]
-        return Benchmark("Vector add", recorded("vector_add", names, [(count,) for count in counts]), notes=[_RECORDED_NOTE])
+        return Benchmark(
+            "Vector add",
+            recorded("vector_add", names, [(count,) for count in counts]),
+            notes=[_RECORDED_NOTE],
+        )
     torch = _optional("torch") if other_libraries else None
-    rows = [row for count in output.progress(counts, "Benchmarking") for row in _time_vector_add(count, torch)]
+    rows = [
+        row
+        for count in output.progress(counts, "Benchmarking")
+        for row in _time_vector_add(count, torch)
+    ]
     return Benchmark("Vector add", rows, "torch.add")

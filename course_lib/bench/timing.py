@@ -24,7 +24,11 @@ def wall_seconds(work: Callable[[], object]) -> float:
 
     once()
     second = once()
-    return second if second > 1 else statistics.median(once() for _ in range(max(5, _repeats(second, 200))))
+    return (
+        second
+        if second > 1
+        else statistics.median(once() for _ in range(max(5, _repeats(second, 200))))
+    )
 
 
 def device_seconds(queue_work: Callable[[], object]) -> float:

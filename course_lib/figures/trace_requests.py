@@ -3,7 +3,19 @@
 from collections import defaultdict
 
 from course_lib.figures.style import (
-    BLUE, GREY, PALE_BLUE, PALE_GREY, PALE_ORANGE, RED, Picture, blank, box, label, literal, outline, picture,
+    BLUE,
+    GREY,
+    PALE_BLUE,
+    PALE_GREY,
+    PALE_ORANGE,
+    RED,
+    Picture,
+    blank,
+    box,
+    label,
+    literal,
+    outline,
+    picture,
 )
 from course_lib.simulator.traces import LineCost, Request
 
@@ -42,14 +54,30 @@ def sectors(cost: LineCost) -> Picture:
         x = start + (place + 0.06) * pitch
         for word in range(8):
             readers = lanes.get(sector * 8 + word, [])
-            box(axes, x + word * word_width, 4.3, word_width, 1.4, fill=BLUE if readers else PALE_ORANGE, linewidth=0.6 * (pitch > 3))
+            box(
+                axes,
+                x + word * word_width,
+                4.3,
+                word_width,
+                1.4,
+                fill=BLUE if readers else PALE_ORANGE,
+                linewidth=0.6 * (pitch > 3),
+            )
             for lane in readers:
-                axes.plot([lane + 0.5, x + (word + 0.5) * word_width], [1, 4.3], color=GREY, linewidth=0.6)
+                axes.plot(
+                    [lane + 0.5, x + (word + 0.5) * word_width], [1, 4.3], color=GREY, linewidth=0.6
+                )
         box(axes, x, 4.3, 8 * word_width, 1.4, fill="none", edgecolor="black")
         if place % max(1, len(touched) // 8) == 0:
             label(axes, x, 6.1, f"[{sector * 32 // cost.sample.element_bytes}]", "left", 8)
     share = len(lanes) / (8 * len(touched))
-    label(axes, 16, 7, f"Each box is a 32-byte sector, labelled with its first index. Dark: wanted ({share:.0%}). Pale: moved for nothing.", size=9)
+    label(
+        axes,
+        16,
+        7,
+        f"Each box is a 32-byte sector, labelled with its first index. Dark: wanted ({share:.0%}). Pale: moved for nothing.",
+        size=9,
+    )
     return figure
 
 
@@ -73,9 +101,28 @@ def banks(cost: LineCost) -> Picture:
         box(axes, bank, 0, text=bank, size=7)
         for row, word in enumerate(words):
             text = f"{lanes[word][0]}{'+' * (len(lanes[word]) > 1)}"
-            box(axes, bank, 1.2 + row * row_height, 1, row_height, text, RED if conflicted else PALE_BLUE, 7)
+            box(
+                axes,
+                bank,
+                1.2 + row * row_height,
+                1,
+                row_height,
+                text,
+                RED if conflicted else PALE_BLUE,
+                7,
+            )
         if conflicted:
             outline(axes, bank, 0, 1, 1.2 + len(words) * row_height)
-    legend = "Outlined banks are in conflict: their words are served in turn." if has_conflict else "No conflicts."
-    label(axes, 16, height + 2.1, f"Each box is one word, with the lane that wants it (+: others share it). {legend}", size=9)
+    legend = (
+        "Outlined banks are in conflict: their words are served in turn."
+        if has_conflict
+        else "No conflicts."
+    )
+    label(
+        axes,
+        16,
+        height + 2.1,
+        f"Each box is one word, with the lane that wants it (+: others share it). {legend}",
+        size=9,
+    )
     return figure

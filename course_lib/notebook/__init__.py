@@ -1,1 +1,1 @@
-"""What the course adds to IPython: strict magics, notices and source display."""
+"""What the course adds to IPython: strict magics and shell commands, and notices."""

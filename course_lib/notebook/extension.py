@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import nvcc4jupyter
+from IPython.display import display
 
 from course_lib import output
 from course_lib.notebook import notices
@@ -29,7 +30,7 @@ def lift_cell_magic(lines: list[str]) -> list[str]:
 
 def load_ipython_extension(shell: Any) -> None:
     if getattr(shell, "kernel", None) is not None:
-        output.set_handlers(notices.show_notice, notices.show_progress)
+        output.handlers = output.Handlers(notices.show_notice, notices.show_progress, display)
     nvcc_wrapper.put_on_path()
     if lift_cell_magic in shell.input_transformers_cleanup:
         return

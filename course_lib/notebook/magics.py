@@ -23,10 +23,18 @@ _TIMED_RUNS = 5
 
 
 def _add_course_options(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--args", default="", help="the program's arguments, in quotes; or put them after --")
-    parser.add_argument("--expect", choices=programs.FAILURE_KINDS, metavar="KIND", help="pass only on this failure")
-    parser.add_argument("--check", action="store_true", help="use the simulator and its checks, even with a GPU")
-    parser.add_argument("--trace", nargs="?", const="", metavar="NAME", help="show a trace, or store it in NAME")
+    parser.add_argument(
+        "--args", default="", help="the program's arguments, in quotes; or put them after --"
+    )
+    parser.add_argument(
+        "--expect", choices=programs.FAILURE_KINDS, metavar="KIND", help="pass only on this failure"
+    )
+    parser.add_argument(
+        "--check", action="store_true", help="use the simulator and its checks, even with a GPU"
+    )
+    parser.add_argument(
+        "--trace", nargs="?", const="", metavar="NAME", help="show a trace, or store it in NAME"
+    )
     parser.add_argument("--timeout", type=programs.seconds, metavar="SECONDS")
 
 
@@ -56,7 +64,9 @@ class StrictCudaMagics(NVCCPlugin):  # type: ignore[misc]
             return
         sources = sorted(Path(self.workdir, options.group).glob("*.cu"))
         if not sources:
-            raise UsageError(f"group {options.group!r} has no .cu file; add one with %%cuda_group_save")
+            raise UsageError(
+                f"group {options.group!r} has no .cu file; add one with %%cuda_group_save"
+            )
         self._run_expecting(sources, options)
 
     def _read_args(self, line: str, parser: argparse.ArgumentParser) -> argparse.Namespace | None:
@@ -64,10 +74,15 @@ class StrictCudaMagics(NVCCPlugin):  # type: ignore[misc]
         if line.split() in (["-h"], ["--help"]):
             parser.print_help()
             return None
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()) as complaint:
+        with (
+            contextlib.redirect_stdout(io.StringIO()),
+            contextlib.redirect_stderr(io.StringIO()) as complaint,
+        ):
             options: argparse.Namespace | None = super()._read_args(line, parser)
         if options is None:
-            raise UsageError(complaint.getvalue().rpartition("error: ")[2].strip() or f"cannot read {line!r}")
+            raise UsageError(
+                complaint.getvalue().rpartition("error: ")[2].strip() or f"cannot read {line!r}"
+            )
         if trailing:
             options.args = f"{getattr(options, 'args', '')} {trailing}"
         return options
@@ -80,7 +95,9 @@ class StrictCudaMagics(NVCCPlugin):  # type: ignore[misc]
                 print(f"[failed as expected: {options.expect}]")
                 return
             if options.expect:
-                raise ProgramFailed(f"expected {options.expect}, but: {failure}", failure.kinds) from None
+                raise ProgramFailed(
+                    f"expected {options.expect}, but: {failure}", failure.kinds
+                ) from None
             raise
         if options.expect:
             raise ProgramFailed(f"expected {options.expect}, but the program ran cleanly")
@@ -91,10 +108,14 @@ class StrictCudaMagics(NVCCPlugin):  # type: ignore[misc]
         flags = [*shlex.split(options.compiler_args()), f"-I{shared}", f"-I{Path.cwd()}"]
         arguments = shlex.split(options.args)
         if options.trace is not None:
-            traced = tracing.trace_sources(sources, arguments, flags, on_output=output.echo, timeout=options.timeout)
+            traced = tracing.trace_sources(
+                sources, arguments, flags, on_output=output.echo, timeout=options.timeout
+            )
             self.shell.user_ns.update({options.trace: traced}) if options.trace else display(traced)
             return
-        simulate = options.check or options.expect in SIMULATOR_KINDS or selection.backend() != "gpu"
+        simulate = (
+            options.check or options.expect in SIMULATOR_KINDS or selection.backend() != "gpu"
+        )
         compiler = compilers.simulator_compiler() if simulate else compilers.active_compiler()
         program = sources[0].with_name("program")
         programs.build_program(compiler, sources, program, flags, on_messages=output.echo)
@@ -105,13 +126,23 @@ class StrictCudaMagics(NVCCPlugin):  # type: ignore[misc]
             tools.tool(profiler, *shlex.split(options.profiler_args()), program, *arguments)
             return
         if options.profile:
-            output.notice(f"{profiler} cannot run here, so the program ran without it. Try --trace.")
+            output.notice(
+                f"{profiler} cannot run here, so the program ran without it. Try --trace."
+            )
         durations = []
         for _ in range(_TIMED_RUNS if options.timeit else 1):
             started = time.perf_counter()
-            outcome = run_process([program, *arguments], on_output=None if durations else output.echo, limits=limits)
+            outcome = run_process(
+                [program, *arguments], on_output=None if durations else output.echo, limits=limits
+            )
             durations.append(time.perf_counter() - started)
             programs.require_success(outcome, limits)
         if options.timeit:
-            where = "on the CPU simulator, which says nothing about a GPU" if simulate else "start-up included"
-            print(f"{min(durations) * 1000:.1f} ms for the whole program, best of {_TIMED_RUNS}, {where}")
+            where = (
+                "on the CPU simulator, which says nothing about a GPU"
+                if simulate
+                else "start-up included"
+            )
+            print(
+                f"{min(durations) * 1000:.1f} ms for the whole program, best of {_TIMED_RUNS}, {where}"
+            )

@@ -9,7 +9,9 @@ from IPython.display import display
 
 
 def _markdown(text: str) -> dict[str, str]:
-    return {"text/markdown": "> " + re.sub(r"[\\`*_\[\]<>&$~|#!]", r"\\\g<0>", " ".join(text.split()))}
+    return {
+        "text/markdown": "> " + re.sub(r"[\\`*_\[\]<>&$~|#!]", r"\\\g<0>", " ".join(text.split()))
+    }
 
 
 def show_notice(text: str) -> None:

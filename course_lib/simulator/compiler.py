@@ -24,9 +24,13 @@ from course_lib.simulator.tokens import Refusal
 
 MODULE_LABEL = "// Not PTX: a module for the CPU simulator, which keeps the source.\n"
 INCLUDE = paths.CUDA_SRC / "simulator" / "include"
-_WRAPPED = "memcpy memmove memset printf __assert_fail malloc free _Znwm _Znam _ZdlPv _ZdlPvm _ZdaPv"
+_WRAPPED = (
+    "memcpy memmove memset printf __assert_fail malloc free _Znwm _Znam _ZdlPv _ZdlPvm _ZdaPv"
+)
 _COMMON = "-fPIC -fno-plt -gdwarf-4 -g1 -fwrapv -fno-strict-aliasing -fno-stack-protector -pthread"
-_WARNINGS = "-Wunused-variable -Wformat -Wreturn-type -Wno-attributes -Wno-register -fno-show-column"
+_WARNINGS = (
+    "-Wunused-variable -Wformat -Wreturn-type -Wno-attributes -Wno-register -fno-show-column"
+)
 # Without these flags some accesses fire no hook, or a float4 fires four.
 _WATCHED = "-fsanitize=thread -fno-builtin-printf -fno-builtin-memset -fno-builtin-memcpy"
 _WATCHED_GCC = "-Og -fno-elide-constructors -Wno-tsan --param tsan-distinguish-volatile=1"
@@ -49,7 +53,9 @@ def find_compiler() -> str:
     for name in [requested] if requested else [paths.build_info().cxx, "g++", "clang++", "c++"]:
         if found := shutil.which(name):
             return found
-    raise BackendError(f"The simulator needs a C++17 compiler, and {requested or 'g++'} is not on PATH.")
+    raise BackendError(
+        f"The simulator needs a C++17 compiler, and {requested or 'g++'} is not on PATH."
+    )
 
 
 @cache
@@ -59,8 +65,14 @@ def is_clang(compiler: str) -> bool:
 
 def _run(command: Sequence[str | Path], cwd: Path | None = None) -> str:
     done = subprocess.run(
-        command, cwd=cwd, env=os.environ | {"LC_ALL": "C"}, stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",
+        command,
+        cwd=cwd,
+        env=os.environ | {"LC_ALL": "C"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        encoding="utf-8",
+        errors="replace",
     )
     # Each kernel's body becomes a lambda, which the student never wrote.
     messages = re.sub(r"(?m)^.*: In lambda function:\n", "", done.stdout)
@@ -94,13 +106,28 @@ def compile_object(
     compiler = find_compiler()
     if source.suffix == ".c" and not as_cuda:
         c_flags = [flag for flag in flags if not flag.startswith("-std=")]
-        return _run([compiler, "-x", "c", "-O2", "-fPIC", *c_flags, "-c", source, "-o", output], cwd)
+        return _run(
+            [compiler, "-x", "c", "-O2", "-fPIC", *c_flags, "-c", source, "-o", output], cwd
+        )
     base = [compiler, "-std=c++17", *_COMMON.split(), *flags]
     cuda = ["-D__CUDACC__", "-include", "cuda_runtime.h"] if as_cuda else []
     with tempfile.TemporaryDirectory(prefix="cudasim-") as folder:
         expanded = Path(folder) / "source.ii"
         messages = _run(
-            [*base, "-E", "-U_FORTIFY_SOURCE", "-isystem", INCLUDE, *cuda, "-x", "c++", source, "-o", expanded], cwd
+            [
+                *base,
+                "-E",
+                "-U_FORTIFY_SOURCE",
+                "-isystem",
+                INCLUDE,
+                *cuda,
+                "-x",
+                "c++",
+                source,
+                "-o",
+                expanded,
+            ],
+            cwd,
         )
         try:
             text = expanded.read_text("utf-8", "surrogateescape")
@@ -110,16 +137,31 @@ def compile_object(
         expanded.write_text(rewritten.text, "utf-8", "surrogateescape")
         mode = _instrumentation(compiler, detail) if rewritten.uses_device else ["-O2"]
         quiet = ["-Qunused-arguments", "-fno-caret-diagnostics"] if is_clang(compiler) else []
-        return messages + _run([*base, *_WARNINGS.split(), *quiet, *mode, "-c", expanded, "-o", output], cwd)
+        return messages + _run(
+            [*base, *_WARNINGS.split(), *quiet, *mode, "-c", expanded, "-o", output], cwd
+        )
 
 
-def link(objects: Sequence[Path], output: Path, flags: Sequence[str] = (), *, cwd: Path | None = None) -> str:
+def link(
+    objects: Sequence[Path], output: Path, flags: Sequence[str] = (), *, cwd: Path | None = None
+) -> str:
     runtime = paths.compiled_folder()
     return _run(
         [
-            find_compiler(), *objects, *flags, "-o", output, "-pthread",
+            find_compiler(),
+            *objects,
+            *flags,
+            "-o",
+            output,
+            "-pthread",
             *(f"-Wl,--wrap={name}" for name in _WRAPPED.split()),
-            "-L", runtime, "-lcudasim", "-Xlinker", "-rpath", "-Xlinker", runtime,
+            "-L",
+            runtime,
+            "-lcudasim",
+            "-Xlinker",
+            "-rpath",
+            "-Xlinker",
+            runtime,
         ],
         cwd,
     )
@@ -128,7 +170,9 @@ def link(objects: Sequence[Path], output: Path, flags: Sequence[str] = (), *, cw
 def build_module(source: Path, output: Path) -> str:
     compiled = output.with_suffix(".o")
     try:
-        return compile_object(source, compiled, exports_kernels=True) + link([compiled], output, ["-shared"])
+        return compile_object(source, compiled, exports_kernels=True) + link(
+            [compiled], output, ["-shared"]
+        )
     finally:
         compiled.unlink(missing_ok=True)
 

@@ -4,8 +4,28 @@ from typing import NamedTuple
 
 from course_lib.simulator.tokens import ATTRIBUTE_WORDS, Source
 
-_QUALIFIERS = {"const", "volatile", "__restrict__", "__restrict", "struct", "class", "enum", "typename"}
-_TYPE_WORDS = {"void", "bool", "char", "short", "int", "long", "float", "double", "signed", "unsigned"}
+_QUALIFIERS = {
+    "const",
+    "volatile",
+    "__restrict__",
+    "__restrict",
+    "struct",
+    "class",
+    "enum",
+    "typename",
+}
+_TYPE_WORDS = {
+    "void",
+    "bool",
+    "char",
+    "short",
+    "int",
+    "long",
+    "float",
+    "double",
+    "signed",
+    "unsigned",
+}
 
 
 class Function(NamedTuple):
@@ -23,7 +43,9 @@ def statement_start(source: Source, index: int) -> int:
 
 
 def statement_end(source: Source, index: int) -> int:
-    return next((i for i in source.outermost(index) if source.word(i) == ";"), len(source.words) - 1)
+    return next(
+        (i for i in source.outermost(index) if source.word(i) == ";"), len(source.words) - 1
+    )
 
 
 def function_at(source: Source, qualifier: int) -> Function | None:
@@ -32,7 +54,9 @@ def function_at(source: Source, qualifier: int) -> Function | None:
     for index in source.outermost(qualifier + 1, angles=True):
         word = source.word(index)
         if word == "operator":
-            opener = next((i for i in range(index + 2, len(source.words)) if source.word(i) == "("), None)
+            opener = next(
+                (i for i in range(index + 2, len(source.words)) if source.word(i) == "("), None
+            )
             return None if opener is None else _function_from(source, index, opener)
         if word == "(" and source.word(index - 1) not in ATTRIBUTE_WORDS:
             return None if source.word(index + 1) == "*" else _function_from(source, name, index)

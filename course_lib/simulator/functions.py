@@ -30,7 +30,10 @@ def rewrite_kernel(source: Source, kernel: Function) -> None:
     head = range(statement_start(source, kernel.name), kernel.body.start)
     bound = next((i for i in head if source.word(i) == "__launch_bounds__"), None)
     limits = "()" if bound is None else source.spell(range(bound + 1, source.closer(bound + 1) + 1))
-    source.append(kernel.body[0], f"auto cudasim_body = []({', '.join(parameters)}) __attribute__((noinline)) {{")
+    source.append(
+        kernel.body[0],
+        f"auto cudasim_body = []({', '.join(parameters)}) __attribute__((noinline)) {{",
+    )
     source.replace(
         kernel.body[-1],
         f'}}; ::cudasim::stage("{source.word(kernel.name)}", ::cudasim::launch_bound{limits}, '
@@ -52,7 +55,9 @@ def register_kernel(source: Source, kernel: Function) -> None:
     head = source.words[statement_start(source, kernel.name) : kernel.name]
     if "template" not in head:
         registration = f"::cudasim::register_kernel(&{source.word(kernel.name)})"
-        source.append(kernel.body[-1], f"static const bool cudasim_registered_{kernel.name} = {registration};")
+        source.append(
+            kernel.body[-1], f"static const bool cudasim_registered_{kernel.name} = {registration};"
+        )
 
 
 def mark_early_returns(source: Source, function: Function) -> None:
@@ -67,8 +72,15 @@ def mark_early_returns(source: Source, function: Function) -> None:
             statement = outer
         ended = word in {";", "{"}
         for index in range(outer, source.closer(outer) if word in {"{", "("} else outer + 1):
-            if source.word(index) == "return" and source.word(index + 1) == ";" and index != statement:
-                source.replace(index, f"{{ ::cudasim::leave({first_line}, {source.tokens[statement].line}); return")
+            if (
+                source.word(index) == "return"
+                and source.word(index + 1) == ";"
+                and index != statement
+            ):
+                source.replace(
+                    index,
+                    f"{{ ::cudasim::leave({first_line}, {source.tokens[statement].line}); return",
+                )
                 source.append(index + 1, "}")
 
 
@@ -85,6 +97,8 @@ def rewrite_launch(source: Source, opener: int) -> None:
         if source.words[index : index + 4] == [">", ">", ">", "("]:
             shape = source.spell(range(opener + 3, index))
             source.erase(range(opener, index + 3))
-            source.append(source.closer(index + 3), f", ::cudasim::launch({{{at.file}, {at.line}}}, {shape})")
+            source.append(
+                source.closer(index + 3), f", ::cudasim::launch({{{at.file}, {at.line}}}, {shape})"
+            )
             return
     raise Refusal(at, "a launch must read kernel<<<blocks, threads>>>(arguments)", "compile-error")

@@ -12,7 +12,9 @@ _MISSING_NAMES = {
     "3D allocations and copies": r"cudaMalloc3D|cudaMemcpy3D\w*|cudaPitchedPtr",
     "more than one device": r"cudaMemcpyPeer\w*|cudaDevice\w+PeerAccess|cudaDeviceCanAccessPeer",
 }
-_MISSING_NAME = re.compile("|".join(f"({'(?:' + p.replace('(', '(?:') + ')'})" for p in _MISSING_NAMES.values()))
+_MISSING_NAME = re.compile(
+    "|".join(f"({'(?:' + p.replace('(', '(?:') + ')'})" for p in _MISSING_NAMES.values())
+)
 _MISSING_HEADERS = {
     "thrust/": "Thrust",
     "cub/": "CUB",
@@ -28,7 +30,9 @@ _MISSING_HEADERS = {
     "nvtx": "NVTX",
 }
 _ERROR_AT = r"^(?P<at>.+?:\d+)(?::\d+)?: (?:fatal )?error: "
-_HEADER_ERROR = re.compile(_ERROR_AT + r"'?(?P<header>[\w./]+)(?:: No such file|' file not found)", re.M)
+_HEADER_ERROR = re.compile(
+    _ERROR_AT + r"'?(?P<header>[\w./]+)(?:: No such file|' file not found)", re.M
+)
 _CUDA_NAME = r"(?:cuda|cublas|nvrtc|cu)[A-Z]\w+|CU(?:BLAS|DA)?_\w+|__[a-z]\w+"
 _NAME_ERROR = re.compile(
     _ERROR_AT + rf"(?:'(?P<gcc>{_CUDA_NAME})' (?:was not declared|does not name)"
@@ -49,7 +53,9 @@ def refuse_in_device_code(source: Source, body: range) -> None:
         if source.word(index) in {"asm", "__asm__", "__asm"}:
             raise Refusal(source.tokens[index], "the simulator does not support inline PTX (asm)")
         if source.words[index : index + 3] == ["<"] * 3:
-            raise Refusal(source.tokens[index], "the simulator does not support launches from device code")
+            raise Refusal(
+                source.tokens[index], "the simulator does not support launches from device code"
+            )
 
 
 def explain_compiler_errors(messages: str) -> str:

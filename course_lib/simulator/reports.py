@@ -5,9 +5,23 @@ from typing import NamedTuple
 
 # What the simulator can report. A GPU may hide any of these, or name it less exactly.
 SIMULATOR_KINDS = (
-    "out-of-bounds", "use-after-free", "misaligned", "host-pointer", "null-pointer", "device-pointer",
-    "bad-copy", "bad-free", "uninitialized-read", "race", "divergent-barrier", "deadlock", "warp-mask",
-    "assert", "too-large", "step-budget", "unsupported",
+    "out-of-bounds",
+    "use-after-free",
+    "misaligned",
+    "host-pointer",
+    "null-pointer",
+    "device-pointer",
+    "bad-copy",
+    "bad-free",
+    "uninitialized-read",
+    "race",
+    "divergent-barrier",
+    "deadlock",
+    "warp-mask",
+    "assert",
+    "too-large",
+    "step-budget",
+    "unsupported",
 )
 _REPORT = re.compile(
     r"(?P<file>[^\n:]+?)(?::(?P<line>\d+))?: error: (?P<headline>.*) \[(?P<kind>[a-z-]+)\]\n(?:  .*\n)*"
@@ -27,5 +41,7 @@ def find_reports(output: str) -> list[Report]:
     candidates = (i for i, line in enumerate(lines) if ": error: " in line)
     matches = (_REPORT.match("".join(lines[i : i + 12])) for i in candidates)
     return [
-        Report(m["kind"], m["file"], int(m["line"]) if m["line"] else None, m["headline"], m[0]) for m in matches if m
+        Report(m["kind"], m["file"], int(m["line"]) if m["line"] else None, m["headline"], m[0])
+        for m in matches
+        if m
     ]

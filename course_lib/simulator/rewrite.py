@@ -13,7 +13,9 @@ _VECTORS_BY_WIDTH = {
     8: {"float2", "int2", "uint2", "short4", "ushort4"},
     16: {"float4", "int4", "uint4", "double2", "long2", "ulong2", "longlong2", "ulonglong2"},
 }
-_USES_DEVICE = re.compile(r"__global__|__device__|__constant__|__managed__|(cuda|cu|cublas)[A-Z]\w+")
+_USES_DEVICE = re.compile(
+    r"__global__|__device__|__constant__|__managed__|(cuda|cu|cublas)[A-Z]\w+"
+)
 
 
 class Rewritten(NamedTuple):
@@ -52,15 +54,23 @@ def _rewrite_keywords(source: Source) -> list[Function]:
             # Launches find a kernel's attributes by its address, so it must keep one.
             source.replace(index, "__attribute__((noinline))" if word == "__global__" else "")
             if function.body and index not in device_code:
-                device_code = function.body if word == "__global__" or not _also_host(source, index) else range(0)
+                device_code = (
+                    function.body
+                    if word == "__global__" or not _also_host(source, index)
+                    else range(0)
+                )
                 refusals.refuse_in_device_code(source, device_code)
                 functions.mark_early_returns(source, function)
                 if word == "__global__":
                     functions.rewrite_kernel(source, function)
                     kernels.append(function)
-        elif word in SPACE_WORDS or (word == "static" and index in device_code and not _has_space(source, index)):
+        elif word in SPACE_WORDS or (
+            word == "static" and index in device_code and not _has_space(source, index)
+        ):
             declared_up_to = rewrite_variables(source, index)
-        elif word == "__host__" or (word == "__noinline__" and source.word(index - 1) not in {"(", ","}):
+        elif word == "__host__" or (
+            word == "__noinline__" and source.word(index - 1) not in {"(", ","}
+        ):
             source.replace(index, "")
         elif word in {"__launch_bounds__", "__maxnreg__"}:
             source.erase(range(index, source.closer(index + 1) + 1))

@@ -12,7 +12,8 @@ LITERALS_AND_NUMBERS = r"""
   | \.?[0-9](?:[eEpP][+-]|'[0-9a-fA-F]|[0-9a-zA-Z_.])*
 """
 _TOKEN = re.compile(
-    rf"^[ \t]*\#.* | {LITERALS_AND_NUMBERS} | [\w$\\]+ | \.\.\. | :: | -> | \S", re.VERBOSE | re.MULTILINE
+    rf"^[ \t]*\#.* | {LITERALS_AND_NUMBERS} | [\w$\\]+ | \.\.\. | :: | -> | \S",
+    re.VERBOSE | re.MULTILINE,
 )
 _CLOSER = {"(": ")", "[": "]", "{": "}"}
 ATTRIBUTE_WORDS = {"__attribute__", "alignas", "__launch_bounds__", "__maxnreg__", "decltype"}
@@ -71,9 +72,13 @@ class Source:
             depth += (self.words[index] in _CLOSER) - (self.words[index] in _CLOSER.values())
             if depth == 0:
                 return index
-        raise Refusal(self.tokens[opener], f"this '{self.words[opener]}' is never closed", "compile-error")
+        raise Refusal(
+            self.tokens[opener], f"this '{self.words[opener]}' is never closed", "compile-error"
+        )
 
-    def outermost(self, start: int, stop: int | None = None, *, angles: bool = False) -> Iterator[int]:
+    def outermost(
+        self, start: int, stop: int | None = None, *, angles: bool = False
+    ) -> Iterator[int]:
         """Indices from `start`, leaving out what is inside brackets (and <>, if `angles`)."""
         index, angle_depth = start, 0
         while index < (len(self.words) if stop is None else stop):

@@ -72,7 +72,14 @@ class Launch:
 def _merge(costs: Iterable[LineCost], *, by_array: bool = True) -> list[LineCost]:
     merged: dict[tuple[str, str, int, str, str, str], LineCost] = {}
     for cost in costs:
-        key = (cost.kernel, cost.file, cost.line, cost.space, cost.op, cost.array if by_array else "")
+        key = (
+            cost.kernel,
+            cost.file,
+            cost.line,
+            cost.space,
+            cost.op,
+            cost.array if by_array else "",
+        )
         if known := merged.get(key):
             cost = replace(
                 known,
@@ -87,10 +94,19 @@ def _merge(costs: Iterable[LineCost], *, by_array: bool = True) -> list[LineCost
 
 
 def _read_launch(entry: dict[str, Any]) -> Launch:
-    sites = (LineCost(entry["kernel"], **{**site, "sample": Request(**site["sample"])}) for site in entry["sites"])
+    sites = (
+        LineCost(entry["kernel"], **{**site, "sample": Request(**site["sample"])})
+        for site in entry["sites"]
+    )
     return Launch(
-        entry["kernel"], tuple(entry["grid"]), tuple(entry["block"]), entry["launches"], entry["barriers"],
-        entry["divergent_branches"], _merge(sites), [Touches(**touches) for touches in entry["touches"]],
+        entry["kernel"],
+        tuple(entry["grid"]),
+        tuple(entry["block"]),
+        entry["launches"],
+        entry["barriers"],
+        entry["divergent_branches"],
+        _merge(sites),
+        [Touches(**touches) for touches in entry["touches"]],
     )
 
 
@@ -119,7 +135,11 @@ class Trace:
 
     def select(self, **wanted: str | int) -> list[LineCost]:
         """The rows with the given kernel, line, space, op or array."""
-        return [cost for cost in self.lines if all(getattr(cost, key) == value for key, value in wanted.items())]
+        return [
+            cost
+            for cost in self.lines
+            if all(getattr(cost, key) == value for key, value in wanted.items())
+        ]
 
     def total(self, quantity: str, **wanted: str | int) -> int:
         """The sum of requests, transactions, ideal or bytes over the selected rows."""
@@ -180,13 +200,19 @@ def _describe(launch: Launch) -> str:
         title += f", {launch.count} launches"
     rows = [
         (
-            cost.line, f"{cost.space} {cost.op}", cost.array, cost.requests,
+            cost.line,
+            f"{cost.space} {cost.op}",
+            cost.array,
+            cost.requests,
             f"{cost.transactions} {'sectors' if cost.space == 'global' else 'wavefronts'}",
-            f"{cost.per_request:.1f}", f"{cost.ideal / cost.requests:.1f}",
+            f"{cost.per_request:.1f}",
+            f"{cost.ideal / cost.requests:.1f}",
         )
         for cost in launch.lines
     ]
-    table = text_table(("line", "access", "array", "requests", "cost", "a request", "ideal"), rows, left=(1, 2))
+    table = text_table(
+        ("line", "access", "array", "requests", "cost", "a request", "ideal"), rows, left=(1, 2)
+    )
     totals = (
         f"{launch.bytes_moved('global')} global bytes, {launch.bytes_moved('shared')} shared bytes, "
         f"{launch.barriers} barriers, {launch.divergent_branches} divergent branches"

@@ -15,7 +15,9 @@ def rewrite_variables(source: Source, qualifier: int) -> int:
     for index in outer:
         if source.word(index) in SPACE_WORDS:
             source.replace(index, "")
-    is_constant = "constexpr" in words or ("const" in words and not words & {"*", "__constant__", "__shared__"})
+    is_constant = "constexpr" in words or (
+        "const" in words and not words & {"*", "__constant__", "__shared__"}
+    )
     if is_constant or ("const" in words and not words & {"*", "["}):
         return end  # read-only data, which kernels may read where it is
     if "template" in words or ("extern" in words and "__shared__" not in words):
@@ -25,7 +27,9 @@ def rewrite_variables(source: Source, qualifier: int) -> int:
     first = next((i for i in outer if source.word(i) not in specifiers), end)
     names = []
     for position, span in enumerate(source.split_at_commas(first, end)):
-        named = declared_name(source, span, has_type=position == 0 and not _defines_type(source, span))
+        named = declared_name(
+            source, span, has_type=position == 0 and not _defines_type(source, span)
+        )
         if named is None:
             raise Refusal(at, "this declaration names no variable", "compile-error")
         names.append(named)
@@ -35,13 +39,21 @@ def rewrite_variables(source: Source, qualifier: int) -> int:
         if "=" in words:
             raise Refusal(at, "a __shared__ variable cannot have an initializer", "compile-error")
         _make_typedef(source, outer, qualifier)
-        references = [_shared_reference(source, named, dynamic="extern" in words) for named in names]
+        references = [
+            _shared_reference(source, named, dynamic="extern" in words) for named in names
+        ]
     else:
-        space = "managed" if "__managed__" in words else "constant" if "__constant__" in words else "device"
+        space = (
+            "managed"
+            if "__managed__" in words
+            else "constant"
+            if "__constant__" in words
+            else "device"
+        )
         if "static" not in words:
             source.replace(qualifier, "static")
         references = [
-            f'static auto& {source.word(named)} = ::cudasim::device_variable(cudasim_{named}, '
+            f"static auto& {source.word(named)} = ::cudasim::device_variable(cudasim_{named}, "
             f'"{source.word(named)}", ::cudasim::VariableSpace::{space});'
             for named in names
         ]

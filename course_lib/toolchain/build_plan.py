@@ -13,9 +13,15 @@ DEFAULT_ARCHITECTURE = 75  # the T4 that Colab lends
 
 def architectures(nvcc: machine.Nvcc) -> list[str]:
     gpu = machine.find_gpu()
-    has_known_gpu = isinstance(gpu, machine.Gpu) and gpu.architecture in machine.architectures_of(nvcc)
-    native = str(gpu.architecture if isinstance(gpu, machine.Gpu) and has_known_gpu else DEFAULT_ARCHITECTURE)
-    asked = re.findall(r"[^;, ]+", os.environ.get("CUDAARCHS", "").replace("native", native)) or [native]
+    has_known_gpu = isinstance(gpu, machine.Gpu) and gpu.architecture in machine.architectures_of(
+        nvcc
+    )
+    native = str(
+        gpu.architecture if isinstance(gpu, machine.Gpu) and has_known_gpu else DEFAULT_ARCHITECTURE
+    )
+    asked = re.findall(r"[^;, ]+", os.environ.get("CUDAARCHS", "").replace("native", native)) or [
+        native
+    ]
     for architecture in asked:
         if not re.fullmatch(r"\d+a?(-real|-virtual)?", architecture):
             sys.exit(f"CUDAARCHS holds {architecture!r}; it takes numbers such as 75 or '75;90'.")
@@ -26,7 +32,12 @@ def main() -> None:
     nvcc = machine.find_nvcc()
     if nvcc is None:
         return
-    trial = subprocess.run([nvcc.path, "-v", "-E", "-x", "cu", os.devnull], capture_output=True, text=True, errors="replace")
+    trial = subprocess.run(
+        [nvcc.path, "-v", "-E", "-x", "cu", os.devnull],
+        capture_output=True,
+        text=True,
+        errors="replace",
+    )
     if trial.returncode:
         print(f"{nvcc.path} cannot compile here:\n{trial.stderr[-1000:]}", file=sys.stderr)
         return

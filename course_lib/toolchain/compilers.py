@@ -76,7 +76,10 @@ class SimulatorCompiler:
             if not (cwd / path).is_file():
                 raise CompileError(f"nvcc: error: {path}: no such file\n")
         _reject_pasted_characters(arguments, cwd)
-        with ThreadPoolExecutor(1) as pool, tempfile.TemporaryDirectory(prefix="cudasim-") as scratch:
+        with (
+            ThreadPoolExecutor(1) as pool,
+            tempfile.TemporaryDirectory(prefix="cudasim-") as scratch,
+        ):
             real_verdict = pool.submit(self._ask_real_nvcc, command, cwd)
             try:
                 products, warnings = self._build(command, cwd, Path(scratch))
@@ -93,12 +96,27 @@ class SimulatorCompiler:
         if self.nvcc is None:
             return None
         warnings = None
-        architecture = command.architecture if re.fullmatch(r"sm_\w+", command.architecture or "") else "sm_75"
+        architecture = (
+            command.architecture if re.fullmatch(r"sm_\w+", command.architecture or "") else "sm_75"
+        )
         for source in (path for path in command.inputs if path.suffix == ".cu"):
             done = subprocess.run(
-                [self.nvcc, "-ptx", f"-arch={architecture}", "--expt-relaxed-constexpr", "--extended-lambda",
-                 *command.source_flags, source, "-o", os.devnull],
-                cwd=cwd, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, encoding="utf-8", errors="replace",
+                [
+                    self.nvcc,
+                    "-ptx",
+                    f"-arch={architecture}",
+                    "--expt-relaxed-constexpr",
+                    "--extended-lambda",
+                    *command.source_flags,
+                    source,
+                    "-o",
+                    os.devnull,
+                ],
+                cwd=cwd,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.STDOUT,
+                encoding="utf-8",
+                errors="replace",
             )
             if done.returncode == 0:
                 warnings = (warnings or "") + done.stdout
@@ -106,7 +124,9 @@ class SimulatorCompiler:
                 raise CompileError(done.stdout)
         return warnings
 
-    def _build(self, command: NvccCommand, cwd: Path, scratch: Path) -> tuple[list[tuple[Path, Path]], str]:
+    def _build(
+        self, command: NvccCommand, cwd: Path, scratch: Path
+    ) -> tuple[list[tuple[Path, Path]], str]:
         """Builds in `scratch`. Returns (file, where it belongs) pairs, and warnings."""
         objects, products, warnings = [], [], ""
         for number, path in enumerate(command.inputs):
@@ -115,8 +135,12 @@ class SimulatorCompiler:
                 continue
             objects.append(scratch / f"{number}.o")
             warnings += simulator.compile_object(
-                path, objects[-1], command.source_flags + command.host_flags, cwd=cwd,
-                as_cuda=path.suffix == ".cu" or command.all_cuda, detail=self.detail,
+                path,
+                objects[-1],
+                command.source_flags + command.host_flags,
+                cwd=cwd,
+                as_cuda=path.suffix == ".cu" or command.all_cuda,
+                detail=self.detail,
             )
             if "-ptx" in command.switches:
                 objects[-1].write_text(_module_text(cwd / path, command.source_flags))
@@ -124,13 +148,19 @@ class SimulatorCompiler:
             products.append((objects[-1], command.output or Path(default_name)))
         if command.switches & {"-c", "-ptx"}:
             return products, warnings
-        flags = command.host_flags + command.link_flags + ["-shared"] * ("-shared" in command.switches)
+        flags = (
+            command.host_flags + command.link_flags + ["-shared"] * ("-shared" in command.switches)
+        )
         warnings += simulator.link(objects, scratch / "linked", flags, cwd=cwd)
         return [(scratch / "linked", command.output or Path("a.out"))], warnings
 
 
 def _module_text(source: Path, flags: Sequence[str]) -> str:
-    macros = (flag[2:].replace("=", " ", 1) if "=" in flag else f"{flag[2:]} 1" for flag in flags if flag[:2] == "-D")
+    macros = (
+        flag[2:].replace("=", " ", 1) if "=" in flag else f"{flag[2:]} 1"
+        for flag in flags
+        if flag[:2] == "-D"
+    )
     definitions = "".join(f"#define {macro}\n" for macro in macros)
     return f'{simulator.MODULE_LABEL}{definitions}#line 1 "{source.name}"\n{source.read_text("utf-8-sig")}'
 

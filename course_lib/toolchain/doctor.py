@@ -18,14 +18,18 @@ def diagnose() -> tuple[str, bool]:
         compiler = "not found"
         problems.append(str(error))
     if machine.find_program("addr2line") is None:
-        problems.append("Install binutils: without addr2line the simulator's reports name no lines.")
+        problems.append(
+            "Install binutils: without addr2line the simulator's reports name no lines."
+        )
     try:
         backend = selection.backend()
     except BackendError as error:
         backend_text = "none"
         problems.append(str(error))
     else:
-        backend_text = backend if backend == "gpu" else f"simulator, because {selection.choice().reason}"
+        backend_text = (
+            backend if backend == "gpu" else f"simulator, because {selection.choice().reason}"
+        )
 
     built = "the simulator only"
     if build.architectures:
@@ -34,7 +38,11 @@ def diagnose() -> tuple[str, bool]:
         built += "" if "cublas" in build.gpu_rungs else " (no cuBLAS in that toolkit)"
     facts = {
         "Python": platform.python_version(),
-        "GPU": f"none: {gpu}" if isinstance(gpu, str) else "{}, sm_{}, driver for CUDA {}.{}".format(gpu.name, gpu.architecture, *gpu.driver_cuda),
+        "GPU": f"none: {gpu}"
+        if isinstance(gpu, str)
+        else "{}, sm_{}, driver for CUDA {}.{}".format(
+            gpu.name, gpu.architecture, *gpu.driver_cuda
+        ),
         "nvcc": "{}.{} at {}".format(*nvcc.version, nvcc.path) if nvcc else "not on PATH",
         "C++ compiler": compiler,
         "Built for": built,

@@ -33,20 +33,30 @@ def find_gpu() -> Gpu | str:
     except OSError:
         return "no NVIDIA driver is installed"
     if status := driver.cuInit(0):
-        return "the driver sees no GPU" if status == _NO_DEVICE else f"the NVIDIA driver failed to start (error {status})"
+        return (
+            "the driver sees no GPU"
+            if status == _NO_DEVICE
+            else f"the NVIDIA driver failed to start (error {status})"
+        )
     name = ctypes.create_string_buffer(256)
     major, minor, version = ctypes.c_int(), ctypes.c_int(), ctypes.c_int()
     driver.cuDeviceGetName(name, len(name), 0)
     driver.cuDeviceGetAttribute(ctypes.byref(major), 75, 0)
     driver.cuDeviceGetAttribute(ctypes.byref(minor), 76, 0)
     driver.cuDriverGetVersion(ctypes.byref(version))
-    return Gpu(name.value.decode(), major.value * 10 + minor.value, (version.value // 1000, version.value % 1000 // 10))
+    return Gpu(
+        name.value.decode(),
+        major.value * 10 + minor.value,
+        (version.value // 1000, version.value % 1000 // 10),
+    )
 
 
 def find_program(name: str) -> str | None:
     """Like `which`, but blind to our own nvcc wrapper, and aware of an unactivated environment."""
     folders = [*os.get_exec_path(), str(Path(sys.executable).parent)]
-    return shutil.which(name, path=os.pathsep.join(f for f in folders if WRAPPER_FOLDER_PREFIX not in f))
+    return shutil.which(
+        name, path=os.pathsep.join(f for f in folders if WRAPPER_FOLDER_PREFIX not in f)
+    )
 
 
 @cache
@@ -59,7 +69,9 @@ def find_nvcc() -> Nvcc | None:
 
 
 def architectures_of(nvcc: Nvcc) -> list[int]:
-    return [int(number) for number in re.findall(r"sm_(\d+)", _output_of(nvcc.path, "--list-gpu-code"))]
+    return [
+        int(number) for number in re.findall(r"sm_(\d+)", _output_of(nvcc.path, "--list-gpu-code"))
+    ]
 
 
 def _output_of(*command: str) -> str:

@@ -9,23 +9,77 @@ from course_lib.simulator.compiler import CompileError
 SOURCE_SUFFIXES = {".cu", ".cpp", ".cc", ".cxx", ".c"}
 _BUILT_IN_LIBRARIES = {"cuda", "cudart", "cudart_static", "cudadevrt", "cublas", "nvrtc"}
 _SHORT_FORMS = {
-    "--output-file": "-o", "--compile": "-c", "-dc": "-c", "--device-c": "-c", "--include-path": "-I",
-    "--define-macro": "-D", "--undefine-macro": "-U", "--library": "-l", "--library-path": "-L", "--std": "-std",
-    "--shared": "-shared", "--run": "-run", "--run-args": "-run-args", "--compiler-options": "-Xcompiler",
-    "--linker-options": "-Xlinker", "--gpu-architecture": "-arch", "--x": "-x", "-V": "--version",
-    "--ptx": "-ptx", "-cubin": "-ptx", "--cubin": "-ptx", "-fatbin": "-ptx", "--pre-include": "-include",
+    "--output-file": "-o",
+    "--compile": "-c",
+    "-dc": "-c",
+    "--device-c": "-c",
+    "--include-path": "-I",
+    "--define-macro": "-D",
+    "--undefine-macro": "-U",
+    "--library": "-l",
+    "--library-path": "-L",
+    "--std": "-std",
+    "--shared": "-shared",
+    "--run": "-run",
+    "--run-args": "-run-args",
+    "--compiler-options": "-Xcompiler",
+    "--linker-options": "-Xlinker",
+    "--gpu-architecture": "-arch",
+    "--x": "-x",
+    "-V": "--version",
+    "--ptx": "-ptx",
+    "-cubin": "-ptx",
+    "--cubin": "-ptx",
+    "-fatbin": "-ptx",
+    "--pre-include": "-include",
     "--disable-warnings": "-w",
 }
 # These shape GPU machine code, of which there is none.
 _IGNORED = {
-    "g", "G", "debug", "device-debug", "lineinfo", "generate-line-info", "use_fast_math", "m64", "v", "verbose",
-    "expt-relaxed-constexpr", "extended-lambda", "expt-extended-lambda", "Wno-deprecated-gpu-targets",
-    "res-usage", "resource-usage", "allow-unsupported-compiler", "forward-unknown-to-host-compiler", "restrict",
+    "g",
+    "G",
+    "debug",
+    "device-debug",
+    "lineinfo",
+    "generate-line-info",
+    "use_fast_math",
+    "m64",
+    "v",
+    "verbose",
+    "expt-relaxed-constexpr",
+    "extended-lambda",
+    "expt-extended-lambda",
+    "Wno-deprecated-gpu-targets",
+    "res-usage",
+    "resource-usage",
+    "allow-unsupported-compiler",
+    "forward-unknown-to-host-compiler",
+    "restrict",
 }
 _IGNORED_WITH_VALUE = {
-    "gencode", "generate-code", "code", "gpu-code", "Xptxas", "ptxas-options", "maxrregcount", "rdc",
-    "relocatable-device-code", "ccbin", "compiler-bindir", "cudart", "default-stream", "optimize", "fmad",
-    "ftz", "prec-div", "prec-sqrt", "Werror", "diag-suppress", "t", "threads", "Xcudafe",
+    "gencode",
+    "generate-code",
+    "code",
+    "gpu-code",
+    "Xptxas",
+    "ptxas-options",
+    "maxrregcount",
+    "rdc",
+    "relocatable-device-code",
+    "ccbin",
+    "compiler-bindir",
+    "cudart",
+    "default-stream",
+    "optimize",
+    "fmad",
+    "ftz",
+    "prec-div",
+    "prec-sqrt",
+    "Werror",
+    "diag-suppress",
+    "t",
+    "threads",
+    "Xcudafe",
 }
 
 
@@ -34,7 +88,9 @@ class NvccCommand:
     inputs: list[Path] = field(default_factory=list)
     output: Path | None = None
     switches: set[str] = field(default_factory=set)
-    source_flags: list[str] = field(default_factory=list)  # understood by nvcc and the host compiler
+    source_flags: list[str] = field(
+        default_factory=list
+    )  # understood by nvcc and the host compiler
     host_flags: list[str] = field(default_factory=list)
     link_flags: list[str] = field(default_factory=list)
     run_arguments: list[str] = field(default_factory=list)
@@ -77,11 +133,15 @@ def _read_flag(command: NvccCommand, argument: str, remaining: Iterator[str]) ->
     elif name == "-x":
         command.all_cuda = value() == "cu"
     elif name == "-std":
-        command.source_flags += ["-std=c++20"] if value() == "c++20" else []  # our headers need C++17
+        command.source_flags += (
+            ["-std=c++20"] if value() == "c++20" else []
+        )  # our headers need C++17
     elif name in {"-include", "-isystem"}:
         command.source_flags += [name, value()]
     elif name == "-Xcompiler":
-        command.host_flags += [f for f in value().replace(",", " ").split() if not f.startswith(("-O", "-g"))]
+        command.host_flags += [
+            f for f in value().replace(",", " ").split() if not f.startswith(("-O", "-g"))
+        ]
     elif name == "-Xlinker":
         command.link_flags += [word for flag in value().split(",") for word in ("-Xlinker", flag)]
     elif name == "-run-args":
@@ -89,15 +149,21 @@ def _read_flag(command: NvccCommand, argument: str, remaining: Iterator[str]) ->
     elif name[:2] in {"-I", "-D", "-U", "-L", "-l"}:
         _read_search_flag(command, name[:2], value() if len(name) == 2 else argument[2:])
     else:
-        raise CompileError(f"nvcc: error: the simulator does not support the option {argument} [unsupported]\n")
+        raise CompileError(
+            f"nvcc: error: the simulator does not support the option {argument} [unsupported]\n"
+        )
 
 
 def _read_search_flag(command: NvccCommand, flag: str, value: str) -> None:
     if flag == "-l":
-        command.link_flags += [f"-l{name}" for name in value.split(",") if name not in _BUILT_IN_LIBRARIES]
+        command.link_flags += [
+            f"-l{name}" for name in value.split(",") if name not in _BUILT_IN_LIBRARIES
+        ]
     elif flag == "-L":
         command.link_flags += [f"-L{folder}" for folder in value.split(",")]
     elif flag == "-I":  # the toolkit's own headers would hide the simulator's
-        command.source_flags += [f"-I{f}" for f in value.split(",") if not Path(f, "cuda_runtime.h").exists()]
+        command.source_flags += [
+            f"-I{f}" for f in value.split(",") if not Path(f, "cuda_runtime.h").exists()
+        ]
     else:
         command.source_flags.append(flag + value)

@@ -10,7 +10,12 @@ from pathlib import Path
 
 from course_lib import output, paths
 from course_lib.simulator.compiler import CompileError, find_compiler
-from course_lib.toolchain.compilers import GpuCompiler, SimulatorCompiler, active_compiler, program_environment
+from course_lib.toolchain.compilers import (
+    GpuCompiler,
+    SimulatorCompiler,
+    active_compiler,
+    program_environment,
+)
 from course_lib.toolchain.machine import WRAPPER_FOLDER_PREFIX
 from course_lib.toolchain.nvcc_flags import parse_nvcc_command
 
@@ -39,7 +44,10 @@ def main(real_nvcc: str | None, gpu_architecture: int | None) -> int:
     arguments = sys.argv[1:]
     try:
         if real_nvcc and gpu_architecture:
-            os.execv(real_nvcc, GpuCompiler(real_nvcc, gpu_architecture).command_for(arguments, Path.cwd()))
+            os.execv(
+                real_nvcc,
+                GpuCompiler(real_nvcc, gpu_architecture).command_for(arguments, Path.cwd()),
+            )
         return _simulate(arguments, real_nvcc)
     except CompileError as error:
         output.echo_errors(str(error))
@@ -47,7 +55,9 @@ def main(real_nvcc: str | None, gpu_architecture: int | None) -> int:
 
 
 def _simulate(arguments: list[str], real_nvcc: str | None) -> int:
-    output.echo_errors(f"{output.NOTICE_PREFIX}this nvcc is the course's stand-in, and builds for the CPU simulator\n")
+    output.echo_errors(
+        f"{output.NOTICE_PREFIX}this nvcc is the course's stand-in, and builds for the CPU simulator\n"
+    )
     command = parse_nvcc_command(arguments)
     if "--version" in command.switches:
         print(f"nvcc stand-in for the CPU simulator, using {find_compiler()}")

@@ -16,7 +16,22 @@ _HARMLESS_OR_FOREIGN = re.compile(
     """,
     re.VERBOSE | re.MULTILINE,
 )
-_LOOKALIKES = {"“": '"', "”": '"', "„": '"', "‘": "'", "’": "'", "–": "-", "—": "-", "−": "-", "×": "*", "。": ".", "、": ",", "≤": "<=", "≥": ">=", "≠": "!="}
+_LOOKALIKES = {
+    "“": '"',
+    "”": '"',
+    "„": '"',
+    "‘": "'",
+    "’": "'",
+    "–": "-",
+    "—": "-",
+    "−": "-",
+    "×": "*",
+    "。": ".",
+    "、": ",",
+    "≤": "<=",
+    "≥": ">=",
+    "≠": "!=",
+}
 _MOST_NAMED = 10
 
 
@@ -34,15 +49,22 @@ def find_pasted_characters(text: str, name: str) -> list[str]:
     for match in _HARMLESS_OR_FOREIGN.finditer(text):
         if match["curly_string"]:
             positions = [match.start()] + [match.end() - 1] * (not match[0].endswith('"'))
-        elif match["foreign"] and not (match[0].isalpha() and not unicodedata.normalize("NFKC", match[0]).isascii()):
+        elif match["foreign"] and not (
+            match[0].isalpha() and not unicodedata.normalize("NFKC", match[0]).isascii()
+        ):
             positions = [match.start()]
         else:
             continue
         for position in positions:
             character = text[position]
-            line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+            line, column = (
+                text.count("\n", 0, position) + 1,
+                position - text.rfind("\n", 0, position),
+            )
             described = unicodedata.name(character, "byte that is not UTF-8").lower()
-            errors.append(f"{name}:{line}:{column}: error: {described} (U+{ord(character):04X}) in code; {_cure(character)}\n")
+            errors.append(
+                f"{name}:{line}:{column}: error: {described} (U+{ord(character):04X}) in code; {_cure(character)}\n"
+            )
         if len(errors) >= _MOST_NAMED:
             break
     return errors

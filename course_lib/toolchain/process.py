@@ -76,22 +76,33 @@ def run_process(
     """With `on_errors` this acts for a terminal: streams stay apart and whole, and stdin is kept."""
     terminal = on_errors is not None
     child = subprocess.Popen(
-        command, cwd=cwd, env=env, start_new_session=True, stdin=None if terminal else subprocess.DEVNULL,
-        stdout=subprocess.PIPE, stderr=subprocess.PIPE if terminal else subprocess.STDOUT,
+        command,
+        cwd=cwd,
+        env=env,
+        start_new_session=True,
+        stdin=None if terminal else subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE if terminal else subprocess.STDOUT,
     )
     transcript, started, exceeded = _Transcript(), time.monotonic(), None
     with child, selectors.DefaultSelector() as selector:
         try:
             for pipe, listener in ((child.stdout, on_output), (child.stderr, on_errors)):
                 if pipe:
-                    selector.register(pipe, selectors.EVENT_READ, (codecs.getincrementaldecoder("utf-8")("replace"), listener))
+                    selector.register(
+                        pipe,
+                        selectors.EVENT_READ,
+                        (codecs.getincrementaldecoder("utf-8")("replace"), listener),
+                    )
             while not exceeded:
                 finished = child.poll() is not None
                 ready = selector.select(0 if finished else 0.05 if selector.get_map() else 0.002)
                 for key, _ in ready:
                     decoder, listener = key.data
                     chunk = os.read(key.fd, 1 << 16)
-                    transcript.add(decoder.decode(chunk, final=not chunk), listener, shorten=not terminal)
+                    transcript.add(
+                        decoder.decode(chunk, final=not chunk), listener, shorten=not terminal
+                    )
                     if not chunk:
                         selector.unregister(key.fileobj)
                 if finished and not ready:

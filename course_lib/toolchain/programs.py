@@ -28,7 +28,9 @@ def default_timeout() -> float:
     try:
         return seconds(setting)
     except ValueError:
-        raise CourseError(f"COURSE_TIMEOUT is {setting!r}; it must be a positive number of seconds.") from None
+        raise CourseError(
+            f"COURSE_TIMEOUT is {setting!r}; it must be a positive number of seconds."
+        ) from None
 
 
 def libraries_for(source_text: str) -> list[str]:
@@ -38,18 +40,31 @@ def libraries_for(source_text: str) -> list[str]:
 
 
 def build_program(
-    compiler: Compiler, sources: Sequence[Path], program: Path, flags: Sequence[str] = (), *, on_messages: Listener
+    compiler: Compiler,
+    sources: Sequence[Path],
+    program: Path,
+    flags: Sequence[str] = (),
+    *,
+    on_messages: Listener,
 ) -> None:
     """Compiles in the first source's folder, so that messages name files briefly."""
     for source in sources:
         if not source.is_file():
-            raise CourseError(f"{source} is {'a folder, not a source file' if source.is_dir() else 'not found'}.")
+            raise CourseError(
+                f"{source} is {'a folder, not a source file' if source.is_dir() else 'not found'}."
+            )
     folder = sources[0].absolute().parent
     names = [os.path.relpath(source, folder) for source in sources]
     names = [f"./{name}" if name.startswith("-") else name for name in names]
-    libraries = libraries_for("\n".join(source.read_text("utf-8-sig", "replace") for source in sources))
+    libraries = libraries_for(
+        "\n".join(source.read_text("utf-8-sig", "replace") for source in sources)
+    )
     try:
-        on_messages(compiler.compile(["-O2", "-lineinfo", *flags, *names, "-o", str(program), *libraries], folder))
+        on_messages(
+            compiler.compile(
+                ["-O2", "-lineinfo", *flags, *names, "-o", str(program), *libraries], folder
+            )
+        )
     except CompileError as error:
         on_messages(str(error))
         raise compile_failure(str(error)) from None
@@ -59,7 +74,10 @@ def compile_failure(messages: str) -> ProgramFailed:
     refusals = [report for report in find_reports(messages) if report.kind == "unsupported"]
     if refusals:
         return ProgramFailed(refusals[0].text.splitlines()[0], frozenset({"unsupported"}))
-    first = next((line for line in messages.splitlines() if re.search(r"error|fatal|undefined ref", line)), "see above")
+    first = next(
+        (line for line in messages.splitlines() if re.search(r"error|fatal|undefined ref", line)),
+        "see above",
+    )
     return ProgramFailed(f"compile error: {first.strip()}", frozenset({"compile-error"}))
 
 

@@ -12,7 +12,9 @@ from course_lib.toolchain.machine import Gpu, Nvcc
 
 Backend = Literal["gpu", "simulator"]
 T = TypeVar("T")
-_REBUILD = "reinstall it from its folder with `pip install --force-reinstall --no-deps --no-cache-dir .`"
+_REBUILD = (
+    "reinstall it from its folder with `pip install --force-reinstall --no-deps --no-cache-dir .`"
+)
 
 
 class Choice(NamedTuple):
@@ -36,7 +38,9 @@ def gpu_obstacle() -> str | None:
 def _toolkit_obstacle(gpu: Gpu, nvcc: Nvcc) -> str | None:
     if nvcc.version[0] > gpu.driver_cuda[0]:
         return (
-            "the driver is too old: it serves CUDA {}.{}, and nvcc is {}.{}. ".format(*gpu.driver_cuda, *nvcc.version)
+            "the driver is too old: it serves CUDA {}.{}, and nvcc is {}.{}. ".format(
+                *gpu.driver_cuda, *nvcc.version
+            )
             + f"Update the driver, or install a CUDA {gpu.driver_cuda[0]} toolkit"
         )
     if gpu.architecture not in (known := machine.architectures_of(nvcc)):

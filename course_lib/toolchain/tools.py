@@ -23,11 +23,15 @@ def tool(name: str, *arguments: str | Path, check: bool = True) -> None:
         return
     path = machine.find_program(name)
     if path is None:
-        output.notice(f"{name} is not on PATH, so it was not run. It comes with the full CUDA toolkit.")
+        output.notice(
+            f"{name} is not on PATH, so it was not run. It comes with the full CUDA toolkit."
+        )
         return
     limits = Limits(default_timeout())
     outcome = run_process([path, *arguments], on_output=output.echo, limits=limits)
     if "ERR_NVGPUCTRPERM" in outcome.output:
-        output.notice(f"this machine does not let {name} read the GPU's counters. {_STAND_INS['ncu']}")
+        output.notice(
+            f"this machine does not let {name} read the GPU's counters. {_STAND_INS['ncu']}"
+        )
     elif check or outcome.exceeded:
         require_success(outcome, limits, name)

@@ -48,7 +48,9 @@ def trace(
 def _three(coordinates: Coordinates) -> list[int]:
     numbers = list(coordinates) if isinstance(coordinates, Sequence) else [coordinates]
     if len(numbers) > 3 or min(numbers, default=0) < 0:
-        raise ValueError(f"a block or thread is up to three numbers (x, y, z) from 0, not {coordinates}")
+        raise ValueError(
+            f"a block or thread is up to three numbers (x, y, z) from 0, not {coordinates}"
+        )
     return (numbers + [0, 0, 0])[:3]
 
 
@@ -56,13 +58,17 @@ def _trace_rung(name: str, shape: tuple[int, int, int], watch: str) -> Trace:
     rung = find_rung(name)
     if rung.needs != "cuda":
         traceable = ", ".join(other.name for other in read_rungs() if other.needs == "cuda")
-        raise BackendError(f"{name} has no kernel that the simulator can run. These do: {traceable}.")
+        raise BackendError(
+            f"{name} has no kernel that the simulator can run. These do: {traceable}."
+        )
     if len(shape) != 3 or min(shape) < 1:
         raise ValueError(f"shape must be three positive numbers (m, n, k), not {shape}")
     runtime = paths.CUDA_SRC / "runtime"
     helpers = [paths.CUDA_SRC / helper for helper in rung.helpers]
     sources = [rung.path, *helpers, runtime / "trace_main.cpp", runtime / "memory_pool.cpp"]
-    traced = trace_sources(sources, [str(size) for size in shape], [f"-DRUNG=matmul_{name}"], watch=watch)
+    traced = trace_sources(
+        sources, [str(size) for size in shape], [f"-DRUNG=matmul_{name}"], watch=watch
+    )
     m, n, k = shape
     return replace(traced, shapes={"a": (m, k), "b": (k, n), "c": (m, n)})
 
@@ -82,18 +88,34 @@ def trace_sources(
     limits = Limits(timeout or default_timeout())
     with tempfile.TemporaryDirectory(prefix="cuda-course-") as folder:
         program, recording = Path(folder, "program"), Path(folder, "trace.json")
-        env = program_environment() | {"COURSE_SIM_TRACE": str(recording), "COURSE_SIM_WATCH": watch}
+        env = program_environment() | {
+            "COURSE_SIM_TRACE": str(recording),
+            "COURSE_SIM_WATCH": watch,
+        }
         try:
-            build_program(SimulatorCompiler(detail=Detail.STEPS), sources, program, flags, on_messages=listener)
-            require_success(run_process([program, *arguments], on_output=listener, limits=limits, env=env), limits)
+            build_program(
+                SimulatorCompiler(detail=Detail.STEPS),
+                sources,
+                program,
+                flags,
+                on_messages=listener,
+            )
+            require_success(
+                run_process([program, *arguments], on_output=listener, limits=limits, env=env),
+                limits,
+            )
         except CourseError:
             output.echo_errors("".join(held))
             raise
         if not recording.exists():
-            raise CourseError("The program ended without returning from main or calling exit, so it left no trace.")
+            raise CourseError(
+                "The program ended without returning from main or calling exit, so it left no trace."
+            )
         launches = read_launches(recording)
     files = {cost.file for launch in launches for cost in launch.lines}
-    texts = {file: Path(file).read_text("utf-8-sig", "replace") for file in files if Path(file).is_file()}
+    texts = {
+        file: Path(file).read_text("utf-8-sig", "replace") for file in files if Path(file).is_file()
+    }
     caveat = CLANG_CAVEAT if is_clang(find_compiler()) else ""
     if caveat:
         output.notice(caveat)

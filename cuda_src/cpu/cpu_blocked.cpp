@@ -5,7 +5,8 @@
 
 constexpr long BK = 64, BN = 512;
 
-void matmul_cpu_blocked(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t) {
+void matmul_cpu_blocked(const float* a, const float* b, float* c, int m, int n, int k,
+                        cudaStream_t) {
   std::fill_n(c, size_t(m) * n, 0.0f);
   for (long j0 = 0; j0 < n; j0 += BN)
     for (long p0 = 0; p0 < k; p0 += BK) {

@@ -40,20 +40,25 @@ void pack_b_block(float* to, const float* b, long pitch, long cols, long depth, 
 }
 
 // A tile that hangs over the edge of C is computed in a spare one.
-void multiply_edge_tile(MicroKernel kernel, const float* a, const float* b, float* c, long pitch, long rows, long cols, long depth, bool overwrite) {
+void multiply_edge_tile(MicroKernel kernel, const float* a, const float* b, float* c, long pitch,
+                        long rows, long cols, long depth, bool overwrite) {
   float spare[TM][64] = {};
   for (long i = 0; i < rows && !overwrite; ++i) std::copy_n(c + i * pitch, cols, spare[i]);
   kernel.run(a, b, spare[0], 64, depth, overwrite);
   for (long i = 0; i < rows; ++i) std::copy_n(spare[i], cols, c + i * pitch);
 }
 
-void multiply_block(MicroKernel kernel, const float* a, const float* b, float* c, long pitch, long rows, long cols, long depth, bool overwrite) {
+void multiply_block(MicroKernel kernel, const float* a, const float* b, float* c, long pitch,
+                    long rows, long cols, long depth, bool overwrite) {
   for (long i = 0; i < rows; i += TM)
     for (long j = 0; j < cols; j += kernel.tn) {
       long height = std::min(TM, rows - i), width = std::min<long>(kernel.tn, cols - j);
       const float *a_strip = a + i * depth, *b_strip = b + j * depth;
-      if (height == TM && width == kernel.tn) kernel.run(a_strip, b_strip, c + i * pitch + j, pitch, depth, overwrite);
-      else multiply_edge_tile(kernel, a_strip, b_strip, c + i * pitch + j, pitch, height, width, depth, overwrite);
+      if (height == TM && width == kernel.tn)
+        kernel.run(a_strip, b_strip, c + i * pitch + j, pitch, depth, overwrite);
+      else
+        multiply_edge_tile(kernel, a_strip, b_strip, c + i * pitch + j, pitch, height, width, depth,
+                           overwrite);
     }
 }
 
@@ -61,28 +66,34 @@ void multiply_block(MicroKernel kernel, const float* a, const float* b, float* c
 
 void matmul_cpu_simd(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t) {
   const MicroKernel kernel = choose_micro_kernel();
-  const int threads = std::clamp<double>(2.0 * m * n * k / 4e6, 1, thread_count());  // waking one has a cost
+  const int threads =
+      std::clamp<double>(2.0 * m * n * k / 4e6, 1, thread_count());  // waking one has a cost
   const long even_depth = ceil_div(k, ceil_div(k, BK));
   thread_local std::vector<CacheLine> a_buffer, b_buffer;
   float* packed_a = reserve(a_buffer, std::min(BM, m + TM) * even_depth);
 
   for (long i0 = 0; i0 < m; i0 += BM)
     for (long p0 = 0; p0 < k; p0 += even_depth) {
-      const long rows = std::min(BM, m - i0), depth = std::min(even_depth, k - p0), strips = ceil_div(rows, TM);
+      const long rows = std::min(BM, m - i0), depth = std::min(even_depth, k - p0),
+                 strips = ceil_div(rows, TM);
       parallel_for(threads, threads, [&](long share, int) {
-        for (long i = strips * share / threads * TM; i < strips * (share + 1) / threads * TM; i += TM)
+        for (long i = strips * share / threads * TM; i < strips * (share + 1) / threads * TM;
+             i += TM)
           pack_a_strip(packed_a + i * depth, a + (i0 + i) * k + p0, k, rows - i, depth);
       });
 
       // Blocks of columns are cut into bands of rows, until every thread has a fair share.
       const long blocks = ceil_div(n, BN);
-      const long bands = blocks % threads == 0 ? 1 : std::min<long>(strips, ceil_div(2 * threads, blocks));
+      const long bands =
+          blocks % threads == 0 ? 1 : std::min<long>(strips, ceil_div(2 * threads, blocks));
       parallel_for(blocks * bands, threads, [&](long task, int) {
         const long j0 = task % blocks * BN, cols = std::min(BN, n - j0), band = task / blocks;
-        const long first = strips * band / bands * TM, last = std::min(rows, strips * (band + 1) / bands * TM);
+        const long first = strips * band / bands * TM,
+                   last = std::min(rows, strips * (band + 1) / bands * TM);
         float* packed_b = reserve(b_buffer, BN * depth);
         pack_b_block(packed_b, b + p0 * n + j0, n, cols, depth, kernel.tn);
-        multiply_block(kernel, packed_a + first * depth, packed_b, c + (i0 + first) * n + j0, n, last - first, cols, depth, p0 == 0);
+        multiply_block(kernel, packed_a + first * depth, packed_b, c + (i0 + first) * n + j0, n,
+                       last - first, cols, depth, p0 == 0);
       });
     }
 }

@@ -3,7 +3,8 @@
 
 #include "../matmul/rung.h"
 
-void matmul_cpu_transposed(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t) {
+void matmul_cpu_transposed(const float* a, const float* b, float* c, int m, int n, int k,
+                           cudaStream_t) {
   std::vector<float> b_transposed(size_t(n) * k);
   for (long p = 0; p < k; ++p)
     for (long j = 0; j < n; ++j) b_transposed[j * k + p] = b[p * n + j];

@@ -12,8 +12,10 @@ struct MicroKernel {
 
 // The tile is TM rows of VECTORS vectors, each WIDTH floats.
 template <int WIDTH, int TM, int VECTORS>
-__attribute__((always_inline)) inline void multiply_strips(const float* a, const float* b, float* c, long pitch, long depth, bool overwrite) {
-  typedef float Vector __attribute__((vector_size(WIDTH * sizeof(float)), aligned(sizeof(float)), may_alias));
+__attribute__((always_inline)) inline void multiply_strips(const float* a, const float* b, float* c,
+                                                           long pitch, long depth, bool overwrite) {
+  typedef float Vector
+      __attribute__((vector_size(WIDTH * sizeof(float)), aligned(sizeof(float)), may_alias));
   Vector sums[TM][VECTORS];
 #pragma GCC unroll 16
   for (int i = 0; i < TM; ++i)
@@ -37,10 +39,11 @@ __attribute__((always_inline)) inline void multiply_strips(const float* a, const
 }
 
 // One copy of it for each instruction set, with a tile that just fits that set's registers.
-#define MICRO_KERNEL(name, attributes, WIDTH, TM, VECTORS)                                                      \
-  attributes inline void run_##name(const float* a, const float* b, float* c, long pitch, long depth, bool overwrite) { \
-    multiply_strips<WIDTH, TM, VECTORS>(a, b, c, pitch, depth, overwrite);                                      \
-  }                                                                                                             \
+#define MICRO_KERNEL(name, attributes, WIDTH, TM, VECTORS)                                \
+  attributes inline void run_##name(const float* a, const float* b, float* c, long pitch, \
+                                    long depth, bool overwrite) {                         \
+    multiply_strips<WIDTH, TM, VECTORS>(a, b, c, pitch, depth, overwrite);                \
+  }                                                                                       \
   constexpr MicroKernel name{TM, VECTORS * WIDTH, run_##name};
 
 constexpr int micro_tile_rows = 6;

@@ -14,7 +14,8 @@ __global__ void coalesced(const float* a, const float* b, float* c, int m, int n
   c[row * n + col] = sum;
 }
 
-void matmul_coalesced(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void matmul_coalesced(const float* a, const float* b, float* c, int m, int n, int k,
+                      cudaStream_t stream) {
   dim3 grid(ceil_div(n, TILE), ceil_div(m, TILE));
   coalesced<<<grid, dim3(TILE, TILE), 0, stream>>>(a, b, c, m, n, k);
   CHECK(cudaGetLastError());

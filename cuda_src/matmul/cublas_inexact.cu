@@ -25,19 +25,23 @@ struct Rounded : PooledArray<half> {
   }
 };
 
-void gemm(const void* a, const void* b, float* c, int m, int n, int k, cudaDataType inputs, cublasComputeType_t compute, cudaStream_t stream) {
+void gemm(const void* a, const void* b, float* c, int m, int n, int k, cudaDataType inputs,
+          cublasComputeType_t compute, cudaStream_t stream) {
   CublasHandle handle(stream);
   const float alpha = 1, beta = 0;
-  CHECK_CUBLAS(cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &alpha, b, inputs, n, a, inputs, k, &beta, c, CUDA_R_32F, n, compute, CUBLAS_GEMM_DEFAULT));
+  CHECK_CUBLAS(cublasGemmEx(handle, CUBLAS_OP_N, CUBLAS_OP_N, n, m, k, &alpha, b, inputs, n, a,
+                            inputs, k, &beta, c, CUDA_R_32F, n, compute, CUBLAS_GEMM_DEFAULT));
 }
 
 }  // namespace
 
-void matmul_cublas_tf32(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void matmul_cublas_tf32(const float* a, const float* b, float* c, int m, int n, int k,
+                        cudaStream_t stream) {
   gemm(a, b, c, m, n, k, CUDA_R_32F, CUBLAS_COMPUTE_32F_FAST_TF32, stream);
 }
 
-void matmul_cublas_fp16(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void matmul_cublas_fp16(const float* a, const float* b, float* c, int m, int n, int k,
+                        cudaStream_t stream) {
   Rounded a_half(a, size_t(m) * k, stream), b_half(b, size_t(k) * n, stream);
   gemm(a_half.data(), b_half.data(), c, m, n, k, CUDA_R_16F, CUBLAS_COMPUTE_32F, stream);
 }

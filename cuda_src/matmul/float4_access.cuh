@@ -14,10 +14,12 @@ __device__ __forceinline__ float4 load4(const float* matrix, int rows, int cols,
   const float* from = matrix + size_t(row) * cols + col;
   if (rows_are_aligned(matrix, cols)) return *reinterpret_cast<const float4*>(from);
   int left = cols - col;
-  return make_float4(from[0], left > 1 ? from[1] : 0, left > 2 ? from[2] : 0, left > 3 ? from[3] : 0);
+  return make_float4(from[0], left > 1 ? from[1] : 0, left > 2 ? from[2] : 0,
+                     left > 3 ? from[3] : 0);
 }
 
-__device__ __forceinline__ void store4(float* matrix, int rows, int cols, int row, int col, const float* values) {
+__device__ __forceinline__ void store4(float* matrix, int rows, int cols, int row, int col,
+                                       const float* values) {
   if (row >= rows || col >= cols) return;
   float* to = matrix + size_t(row) * cols + col;
   if (rows_are_aligned(matrix, cols)) {
@@ -38,8 +40,9 @@ __device__ __forceinline__ void read4(float* values, const float* from) {
 // Fills a block's tiles, whose corner in C is (row0, col0). A's is stored transposed, so that
 // the rows a thread needs lie side by side.
 template <int THREADS, int BM, int BN, int BK, int A_PITCH>
-__device__ __forceinline__ void load_tiles(float (&a_tile)[BK][A_PITCH], float (&b_tile)[BK][BN], const float* a,
-                                           const float* b, int m, int n, int k, int row0, int col0, int k0) {
+__device__ __forceinline__ void load_tiles(float (&a_tile)[BK][A_PITCH], float (&b_tile)[BK][BN],
+                                           const float* a, const float* b, int m, int n, int k,
+                                           int row0, int col0, int k0) {
   constexpr int A_LOADS = BM * BK / 4 / THREADS, B_LOADS = BK * BN / 4 / THREADS;
   float4 from_a[A_LOADS], from_b[B_LOADS];
   // All the loads start before the first store waits for one.

@@ -5,47 +5,67 @@
 
 #include <cstdint>
 
-__device__ __forceinline__ uint32_t shared_address(const void* pointer) { return __cvta_generic_to_shared(pointer); }
+__device__ __forceinline__ uint32_t shared_address(const void* pointer) {
+  return __cvta_generic_to_shared(pointer);
+}
 
 // A barrier in shared memory. A phase ends when enough threads, and enough bytes, have arrived.
 struct MemoryBarrier {
   uint64_t state;
 
   __device__ __forceinline__ void init(int arrivals) {
-    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(this)), "r"(arrivals));
+    asm volatile("mbarrier.init.shared::cta.b64 [%0], %1;" ::"r"(shared_address(this)),
+                 "r"(arrivals));
     asm volatile("fence.proxy.async.shared::cta;" ::: "memory");  // so that the TMA sees it too
   }
   __device__ __forceinline__ void arrive() {
     asm volatile("mbarrier.arrive.shared::cta.b64 _, [%0];" ::"r"(shared_address(this)) : "memory");
   }
   __device__ __forceinline__ void arrive_and_expect(int bytes) {
-    asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)), "r"(bytes) : "memory");
+    asm volatile(
+        "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(shared_address(this)),
+        "r"(bytes)
+        : "memory");
   }
   // Waits for the end of the phase with this parity.
   __device__ __forceinline__ void wait(int parity) {
     for (int ended = 0; !ended;)
-      asm volatile("{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.s32 %0, 1, 0, p; }"
-                   : "=r"(ended) : "r"(shared_address(this)), "r"(parity) : "memory");
+      asm volatile(
+          "{ .reg .pred p; mbarrier.try_wait.parity.shared::cta.b64 p, [%1], %2; selp.s32 %0, 1, "
+          "0, p; }"
+          : "=r"(ended)
+          : "r"(shared_address(this)), "r"(parity)
+          : "memory");
   }
 };
 
 // Asks the tensor memory accelerator (TMA) for one box of a matrix. The bytes count on `arrived`.
-__device__ __forceinline__ void start_tile_copy(void* to, const CUtensorMap& map, int col, int row, MemoryBarrier& arrived) {
-  asm volatile("cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, %3}], [%4];"
-               ::"r"(shared_address(to)), "l"(&map), "r"(col), "r"(row), "r"(shared_address(&arrived)) : "memory");
+__device__ __forceinline__ void start_tile_copy(void* to, const CUtensorMap& map, int col, int row,
+                                                MemoryBarrier& arrived) {
+  asm volatile(
+      "cp.async.bulk.tensor.2d.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1, {%2, "
+      "%3}], [%4];" ::"r"(shared_address(to)),
+      "l"(&map), "r"(col), "r"(row), "r"(shared_address(&arrived))
+      : "memory");
 }
 
 // Describes a tile of 128-byte rows, swizzled as the TMA leaves them, 8 rows to 1024 bytes.
 __device__ __forceinline__ uint64_t describe_tile(const void* tile) {
-  constexpr uint64_t swizzle_128 = 1ull << 62, group_stride = uint64_t(1024 / 16) << 32, unused_stride = 1 << 16;
+  constexpr uint64_t swizzle_128 = 1ull << 62, group_stride = uint64_t(1024 / 16) << 32,
+                     unused_stride = 1 << 16;
   return swizzle_128 | group_stride | unused_stride | (shared_address(tile) & 0x3ffff) / 16;
 }
 
-#define EIGHT_SUMS(i) "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), "+f"(d[i + 6]), "+f"(d[i + 7])
-#define ALL_SUMS EIGHT_SUMS(0), EIGHT_SUMS(8), EIGHT_SUMS(16), EIGHT_SUMS(24), EIGHT_SUMS(32), EIGHT_SUMS(40), EIGHT_SUMS(48), EIGHT_SUMS(56)
+#define EIGHT_SUMS(i)                                                                         \
+  "+f"(d[i]), "+f"(d[i + 1]), "+f"(d[i + 2]), "+f"(d[i + 3]), "+f"(d[i + 4]), "+f"(d[i + 5]), \
+      "+f"(d[i + 6]), "+f"(d[i + 7])
+#define ALL_SUMS                                                                                \
+  EIGHT_SUMS(0), EIGHT_SUMS(8), EIGHT_SUMS(16), EIGHT_SUMS(24), EIGHT_SUMS(32), EIGHT_SUMS(40), \
+      EIGHT_SUMS(48), EIGHT_SUMS(56)
 
 // Four warps together start d = (64 x 16 of A) times (16 x 128 of B), plus d if `accumulate`.
-__device__ __forceinline__ void start_wgmma(float (&d)[64], uint64_t a, uint64_t b, bool accumulate) {
+__device__ __forceinline__ void start_wgmma(float (&d)[64], uint64_t a, uint64_t b,
+                                            bool accumulate) {
   asm volatile(
       "{ .reg .pred p; setp.ne.s32 p, %66, 0; wgmma.mma_async.sync.aligned.m64n128k16.f32.f16.f16 {"
       "%0, %1, %2, %3, %4, %5, %6, %7, %8, %9, %10, %11, %12, %13, %14, %15, "
@@ -53,13 +73,17 @@ __device__ __forceinline__ void start_wgmma(float (&d)[64], uint64_t a, uint64_t
       "%32, %33, %34, %35, %36, %37, %38, %39, %40, %41, %42, %43, %44, %45, %46, %47, "
       "%48, %49, %50, %51, %52, %53, %54, %55, %56, %57, %58, %59, %60, %61, %62, %63"
       "}, %64, %65, p, 1, 1, 0, 0; }"
-      : ALL_SUMS : "l"(a), "l"(b), "r"(int(accumulate)));
+      : ALL_SUMS
+      : "l"(a), "l"(b), "r"(int(accumulate)));
 }
 
 // Naming the sums keeps the compiler from moving their other uses across these two.
-__device__ __forceinline__ void begin_wgmmas(float (&d)[64]) { asm volatile("wgmma.fence.sync.aligned;" : ALL_SUMS::"memory"); }
+__device__ __forceinline__ void begin_wgmmas(float (&d)[64]) {
+  asm volatile("wgmma.fence.sync.aligned;" : ALL_SUMS::"memory");
+}
 __device__ __forceinline__ void finish_wgmmas(float (&d)[64]) {
-  asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;" : ALL_SUMS::"memory");
+  asm volatile("wgmma.commit_group.sync.aligned; wgmma.wait_group.sync.aligned 0;"
+               : ALL_SUMS::"memory");
 }
 
 #undef ALL_SUMS

@@ -14,7 +14,8 @@ __global__ void naive(const float* a, const float* b, float* c, int m, int n, in
   c[row * n + col] = sum;
 }
 
-void matmul_naive(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void matmul_naive(const float* a, const float* b, float* c, int m, int n, int k,
+                  cudaStream_t stream) {
   dim3 grid(ceil_div(n, TILE), ceil_div(m, TILE));
   naive<<<grid, dim3(TILE, TILE), 0, stream>>>(a, b, c, m, n, k);
   CHECK(cudaGetLastError());

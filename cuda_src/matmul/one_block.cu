@@ -11,7 +11,8 @@ __global__ void one_block(const float* a, const float* b, float* c, int n, int k
   c[row * n + col] = sum;
 }
 
-void matmul_one_block(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void matmul_one_block(const float* a, const float* b, float* c, int m, int n, int k,
+                      cudaStream_t stream) {
   one_block<<<1, dim3(n, m), 0, stream>>>(a, b, c, n, k);
   CHECK(cudaGetLastError());
 }

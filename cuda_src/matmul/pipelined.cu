@@ -13,7 +13,8 @@ double busy_share(int m, int n, int bm, int bn) {
 
 }  // namespace
 
-void matmul_pipelined(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void matmul_pipelined(const float* a, const float* b, float* c, int m, int n, int k,
+                      cudaStream_t stream) {
   constexpr double small_tile_speed = 0.85;  // relative to the large one, with both fully busy
   if (busy_share(m, n, 128, 256) >= small_tile_speed * busy_share(m, n, 64, 128))
     launch_pipelined<128, 256, 16, 8, 16>(a, b, c, m, n, k, stream);

@@ -8,7 +8,8 @@
 #include "warp_tile.cuh"
 
 template <int BM, int BN, int BK, int TM, int TN, int WIDTH>
-__global__ void __launch_bounds__(BM* BN / (TM * TN), 1) pipelined(const float* a, const float* b, float* c, int m, int n, int k) {
+__global__ void __launch_bounds__(BM* BN / (TM * TN), 1)
+    pipelined(const float* a, const float* b, float* c, int m, int n, int k) {
   extern __shared__ __align__(16) float shared[];
   auto* stages = reinterpret_cast<Stage<BM, BN, BK>*>(shared);
 
@@ -49,11 +50,14 @@ __global__ void __launch_bounds__(BM* BN / (TM * TN), 1) pipelined(const float* 
 }
 
 template <int BM, int BN, int BK, int TM, int TN>
-void launch_pipelined(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void launch_pipelined(const float* a, const float* b, float* c, int m, int n, int k,
+                      cudaStream_t stream) {
   constexpr int shared_bytes = 2 * sizeof(Stage<BM, BN, BK>);
   static_assert(shared_bytes <= 64 * 1024, "a T4 has 64 KB of shared memory");
-  auto kernel = rows_are_aligned(b, n) ? pipelined<BM, BN, BK, TM, TN, 4> : pipelined<BM, BN, BK, TM, TN, 1>;
-  if (shared_bytes > 48 * 1024) CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
+  auto kernel =
+      rows_are_aligned(b, n) ? pipelined<BM, BN, BK, TM, TN, 4> : pipelined<BM, BN, BK, TM, TN, 1>;
+  if (shared_bytes > 48 * 1024)
+    CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, shared_bytes));
   dim3 grid(ceil_div(n, BN), ceil_div(m, BM));
   kernel<<<grid, BM * BN / (TM * TN), shared_bytes, stream>>>(a, b, c, m, n, k);
   CHECK(cudaGetLastError());

@@ -7,7 +7,8 @@
 constexpr int BM = 128, BN = 128, BK = 16, TM = 8, TN = 8;
 constexpr int THREADS = (BM / TM) * (BN / TN);
 
-__global__ void __launch_bounds__(THREADS, 2) register_tiled(const float* a, const float* b, float* c, int m, int n, int k) {
+__global__ void __launch_bounds__(THREADS, 2)
+    register_tiled(const float* a, const float* b, float* c, int m, int n, int k) {
   __shared__ __align__(16) float a_tile[BK][BM];
   __shared__ __align__(16) float b_tile[BK][BN];
 
@@ -36,7 +37,8 @@ __global__ void __launch_bounds__(THREADS, 2) register_tiled(const float* a, con
     for (int j = 0; j < TN; j += 4) store4(c, m, n, row0 + y + i, col0 + x + j, &sums[i][j]);
 }
 
-void matmul_register_tiled(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void matmul_register_tiled(const float* a, const float* b, float* c, int m, int n, int k,
+                           cudaStream_t stream) {
   dim3 grid(ceil_div(n, BN), ceil_div(m, BM));
   register_tiled<<<grid, THREADS, 0, stream>>>(a, b, c, m, n, k);
   CHECK(cudaGetLastError());

@@ -10,7 +10,8 @@
 typedef struct CUstream_st* cudaStream_t;
 
 // A GPU rung queues its work on `stream`; a CPU rung ignores it. Failures are thrown.
-using Rung = void(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream);
+using Rung = void(const float* a, const float* b, float* c, int m, int n, int k,
+                  cudaStream_t stream);
 
 // A grid is at most 65535 blocks tall, so callers cut taller products into panels of rows.
 constexpr int max_rows_per_call = 65024 * 16;

@@ -44,7 +44,8 @@ struct Splitter {
 
 template <class T, class Combine>
 __device__ __forceinline__ T reduce_over_block(T value, T* by_warp, Combine combine) {
-  for (int distance = 16; distance > 0; distance /= 2) value = combine(value, __shfl_xor_sync(~0u, value, distance));
+  for (int distance = 16; distance > 0; distance /= 2)
+    value = combine(value, __shfl_xor_sync(~0u, value, distance));
   if (threadIdx.x % 32 == 0) by_warp[threadIdx.x / 32] = value;
   __syncthreads();  // every warp's result is in
   value = by_warp[0];
@@ -62,7 +63,8 @@ __global__ void split_rows(const float* a, SplitMatrix out, int m, int k, int pa
 #pragma unroll 4
   for (int col = 4 * threadIdx.x; col < k; col += 4 * blockDim.x) {
     float4 v = load4(a, m, k, row, col);
-    largest = max(max(largest, max(magnitude(v.x), magnitude(v.y))), max(magnitude(v.z), magnitude(v.w)));
+    largest =
+        max(max(largest, max(magnitude(v.x), magnitude(v.y))), max(magnitude(v.z), magnitude(v.w)));
   }
   largest = reduce_over_block(largest, maxima, [](unsigned x, unsigned y) { return max(x, y); });
 
@@ -77,21 +79,26 @@ __global__ void split_rows(const float* a, SplitMatrix out, int m, int k, int pa
   }
   unsigned long long both = static_cast<unsigned long long>(splitter.large) << 32 | splitter.tiny;
   both = reduce_over_block(both, counts, [](auto x, auto y) { return x + y; });
-  if (threadIdx.x == 0) out.lines[row] = {exponent_for(largest), int(both >> 32), int(both), largest >= infinity_bits};
+  if (threadIdx.x == 0)
+    out.lines[row] = {exponent_for(largest), int(both >> 32), int(both), largest >= infinity_bits};
 }
 
 // Each block takes THREADS columns of TILE rows.
-__global__ void find_column_maxima(const float* b, unsigned* maxima, int n, int k, int blocks_across) {
-  int col = blockIdx.x % blocks_across * THREADS + threadIdx.x, k0 = blockIdx.x / blocks_across * TILE;
+__global__ void find_column_maxima(const float* b, unsigned* maxima, int n, int k,
+                                   int blocks_across) {
+  int col = blockIdx.x % blocks_across * THREADS + threadIdx.x,
+      k0 = blockIdx.x / blocks_across * TILE;
   if (col >= n) return;
   unsigned largest = 0;
 #pragma unroll 16
-  for (int i = 0; i < TILE; ++i) largest = max(largest, magnitude(b[size_t(min(k0 + i, k - 1)) * n + col]));
+  for (int i = 0; i < TILE; ++i)
+    largest = max(largest, magnitude(b[size_t(min(k0 + i, k - 1)) * n + col]));
   atomicMax(maxima + col, largest);
 }
 
 // Each block splits a TILE x TILE square, and transposes it through shared memory.
-__global__ void split_columns(const float* b, const unsigned* maxima, SplitMatrix out, int n, int k, int padded_k) {
+__global__ void split_columns(const float* b, const unsigned* maxima, SplitMatrix out, int n, int k,
+                              int padded_k) {
   __shared__ unsigned high[TILE][TILE / 2 + 1], low[TILE][TILE / 2 + 1];  // pairs of halves
   // Last square first: those are the rows that finding the maxima left in cache.
   int square = gridDim.x - 1 - blockIdx.x, squares_across = out.padded_lines / TILE;
@@ -101,7 +108,8 @@ __global__ void split_columns(const float* b, const unsigned* maxima, SplitMatri
   int x = threadIdx.x % TILE, y = threadIdx.x / TILE * DEPTH, col = col0 + x;
   float values[DEPTH];
 #pragma unroll
-  for (int i = 0; i < DEPTH; ++i) values[i] = col < n && k0 + y + i < k ? b[size_t(k0 + y + i) * n + col] : 0;
+  for (int i = 0; i < DEPTH; ++i)
+    values[i] = col < n && k0 + y + i < k ? b[size_t(k0 + y + i) * n + col] : 0;
 
   unsigned largest = maxima[col];
   Splitter splitter(exponent_for(largest));
@@ -114,7 +122,8 @@ __global__ void split_columns(const float* b, const unsigned* maxima, SplitMatri
   Line& line = out.lines[col];
   if (splitter.large) atomicAdd(&line.large, splitter.large);
   if (splitter.tiny) atomicAdd(&line.tiny, splitter.tiny);
-  if (k0 + y == 0) line.exponent = exponent_for(largest), line.not_finite = largest >= infinity_bits;
+  if (k0 + y == 0)
+    line.exponent = exponent_for(largest), line.not_finite = largest >= infinity_bits;
   __syncthreads();  // the square is complete before it is read the other way
 
 #pragma unroll
@@ -127,7 +136,8 @@ __global__ void split_columns(const float* b, const unsigned* maxima, SplitMatri
 
 }  // namespace
 
-void multiply_by_splitting(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream,
+void multiply_by_splitting(const float* a, const float* b, float* c, int m, int n, int k,
+                           cudaStream_t stream,
                            void (*multiply)(const SplitProduct&, cudaStream_t)) {
   int padded_m = ceil_div(m, redo_tile) * redo_tile, padded_n = ceil_div(n, redo_tile) * redo_tile;
   int padded_k = ceil_div(k, split_k_step) * split_k_step;
@@ -138,7 +148,8 @@ void multiply_by_splitting(const float* a, const float* b, float* c, int m, int 
   // One allocation: the four planes, A's lines, then everything that must start as zero.
   size_t tiles = size_t(padded_m / redo_tile) * (padded_n / redo_tile);
   size_t zeroed_bytes = padded_n * (sizeof(Line) + sizeof(unsigned)) + tiles * sizeof(int);
-  PooledArray<char> scratch(2 * (a_halves + b_halves) * sizeof(half) + padded_m * sizeof(Line) + zeroed_bytes, stream);
+  PooledArray<char> scratch(
+      2 * (a_halves + b_halves) * sizeof(half) + padded_m * sizeof(Line) + zeroed_bytes, stream);
   half* a_planes = reinterpret_cast<half*>(scratch.data());
   half* b_planes = a_planes + 2 * a_halves;
   Line* a_lines = reinterpret_cast<Line*>(b_planes + 2 * b_halves);
@@ -149,13 +160,24 @@ void multiply_by_splitting(const float* a, const float* b, float* c, int m, int 
 
   // Scaled products are below 2^30, and there are k of them.
   int safe_exponent = 127 - 30 - (ilogbf(float(k)) + 1);
-  SplitProduct product{{a_planes, a_planes + a_halves, a_lines, padded_m}, {b_planes, b_planes + b_halves, b_lines, padded_n},
-                       c, m, n, k, padded_k, redo, sqrtf(float(k)), safe_exponent};
+  SplitProduct product{{a_planes, a_planes + a_halves, a_lines, padded_m},
+                       {b_planes, b_planes + b_halves, b_lines, padded_n},
+                       c,
+                       m,
+                       n,
+                       k,
+                       padded_k,
+                       redo,
+                       sqrtf(float(k)),
+                       safe_exponent};
 
   int blocks_across = ceil_div(n, THREADS), squares_down = padded_k / TILE;
-  find_column_maxima<<<blocks_across * squares_down, THREADS, 0, stream>>>(b, maxima, n, k, blocks_across);
-  split_columns<<<padded_n / TILE * squares_down, THREADS, 0, stream>>>(b, maxima, product.b, n, k, padded_k);
-  split_rows<<<padded_m, min(THREADS, ceil_div(k, 256) * 32), 0, stream>>>(a, product.a, m, k, padded_k);
+  find_column_maxima<<<blocks_across * squares_down, THREADS, 0, stream>>>(b, maxima, n, k,
+                                                                           blocks_across);
+  split_columns<<<padded_n / TILE * squares_down, THREADS, 0, stream>>>(b, maxima, product.b, n, k,
+                                                                        padded_k);
+  split_rows<<<padded_m, min(THREADS, ceil_div(k, 256) * 32), 0, stream>>>(a, product.a, m, k,
+                                                                           padded_k);
   CHECK(cudaGetLastError());
   multiply(product, stream);
   CHECK(cudaGetLastError());

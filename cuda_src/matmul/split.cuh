@@ -36,18 +36,22 @@ struct SplitProduct {
 };
 
 // Splits, calls `multiply` to queue the FP16 products, and redoes the flagged tiles.
-void multiply_by_splitting(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream,
+void multiply_by_splitting(const float* a, const float* b, float* c, int m, int n, int k,
+                           cudaStream_t stream,
                            void (*multiply)(const SplitProduct&, cudaStream_t));
 
 // Whether a scaled sum surely meets the accuracy rule, which is relative to the sum of |a||b|.
-__device__ __forceinline__ bool is_trustworthy(const SplitProduct& p, float sum, Line row, Line col) {
+__device__ __forceinline__ bool is_trustworthy(const SplitProduct& p, float sum, Line row,
+                                               Line col) {
   // A tiny value is off by up to 2^-25 and meets at most 2^15: 2^13 units of 2^-23.
   float worst_error = (float(row.tiny) + float(col.tiny)) * 0x1p13f;
   // At least this many products pair two large values.
   float large_pairs = float(row.large - p.k + col.large);
   float least_magnitude = fmaxf(fabsf(sum), large_pairs * 0x1p14f);
-  return worst_error <= p.root_k * least_magnitude && row.exponent + col.exponent <= p.safe_exponent &&
-         !(row.not_finite | col.not_finite);
+  return worst_error <= p.root_k * least_magnitude &&
+         row.exponent + col.exponent <= p.safe_exponent && !(row.not_finite | col.not_finite);
 }
 
-__device__ __forceinline__ float unscale(float sum, Line row, Line col) { return ldexpf(sum, row.exponent + col.exponent); }
+__device__ __forceinline__ float unscale(float sum, Line row, Line col) {
+  return ldexpf(sum, row.exponent + col.exponent);
+}

@@ -36,7 +36,8 @@ struct Prefetch {
 #pragma unroll
     for (int part : {HIGH, LOW})
 #pragma unroll
-      for (int i = 0; i < PASSES; ++i) *reinterpret_cast<uint4*>(&tile[part][line + i * LINES_AT_ONCE][step]) = pieces[part][i];
+      for (int i = 0; i < PASSES; ++i)
+        *reinterpret_cast<uint4*>(&tile[part][line + i * LINES_AT_ONCE][step]) = pieces[part][i];
   }
 };
 
@@ -49,13 +50,15 @@ struct Strip {
 #pragma unroll
     for (int part : {HIGH, LOW})
 #pragma unroll
-      for (int s = 0; s < BK / 16; ++s) load_matrix_sync(parts[part][s], &tile[part][line][16 * s], PITCH);
+      for (int s = 0; s < BK / 16; ++s)
+        load_matrix_sync(parts[part][s], &tile[part][line][16 * s], PITCH);
   }
 };
 
 // Tensor cores truncate as they add, so each tile's sum starts from zero, small terms first,
 // and joins the total through an ordinary FP32 addition.
-__device__ __forceinline__ void add_product(Sums& total, const Strip<FragmentA>& a, const Strip<FragmentB>& b) {
+__device__ __forceinline__ void add_product(Sums& total, const Strip<FragmentA>& a,
+                                            const Strip<FragmentB>& b) {
   Sums partial;
   fill_fragment(partial, 0.0f);
 #pragma unroll
@@ -70,7 +73,8 @@ __device__ __forceinline__ void add_product(Sums& total, const Strip<FragmentA>&
 }
 
 // A fragment does not say which lane holds which element, so it goes out through shared memory.
-__device__ __forceinline__ void store_sums(const SplitProduct& p, const Sums& sums, float* square, int row0, int col0) {
+__device__ __forceinline__ void store_sums(const SplitProduct& p, const Sums& sums, float* square,
+                                           int row0, int col0) {
   store_matrix_sync(square, sums, 16, mem_row_major);
   __syncwarp();  // the square is complete before other lanes read it
   for (int i = threadIdx.x % 32; i < 16 * 16; i += 32) {
@@ -78,7 +82,8 @@ __device__ __forceinline__ void store_sums(const SplitProduct& p, const Sums& su
     if (row >= p.m || col >= p.n) continue;
     Line row_line = p.a.lines[row], col_line = p.b.lines[col];
     p.c[size_t(row) * p.n + col] = unscale(square[i], row_line, col_line);
-    if (!is_trustworthy(p, square[i], row_line, col_line)) p.redo[blockIdx.y * gridDim.x + blockIdx.x] = 1;
+    if (!is_trustworthy(p, square[i], row_line, col_line))
+      p.redo[blockIdx.y * gridDim.x + blockIdx.x] = 1;
   }
   __syncwarp();  // every lane has read it before the next fragment overwrites it
 }
@@ -124,7 +129,8 @@ __global__ void __launch_bounds__(THREADS, 1) tensor_core(SplitProduct p) {
 #pragma unroll
   for (int i = 0; i < WM / 16; ++i)
 #pragma unroll
-    for (int j = 0; j < WN / 16; ++j) store_sums(p, sums[i][j], squares[warp], row0 + y + 16 * i, col0 + x + 16 * j);
+    for (int j = 0; j < WN / 16; ++j)
+      store_sums(p, sums[i][j], squares[warp], row0 + y + 16 * i, col0 + x + 16 * j);
 }
 
 void launch_tensor_core(const SplitProduct& p, cudaStream_t stream) {
@@ -134,6 +140,7 @@ void launch_tensor_core(const SplitProduct& p, cudaStream_t stream) {
 
 }  // namespace
 
-void matmul_tensor_core(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void matmul_tensor_core(const float* a, const float* b, float* c, int m, int n, int k,
+                        cudaStream_t stream) {
   multiply_by_splitting(a, b, c, m, n, k, stream, launch_tensor_core);
 }

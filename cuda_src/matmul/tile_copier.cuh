@@ -26,10 +26,16 @@ class TileCopier {
  public:
   // The first tile starts at k0 <= 0, so that it alone is partial and the loop needs no guards.
   // Rows and columns past the edge repeat the last one: their outputs are never stored.
-  __device__ __forceinline__ TileCopier(const float* a, const float* b, int m, int n, int k, int row0, int col0, int k0)
-      : a_row(threadIdx.x / 8), a_col(threadIdx.x % 8), b_row(threadIdx.x * WIDTH / BN), b_col(threadIdx.x * WIDTH % BN), b_pitch(n) {
+  __device__ __forceinline__ TileCopier(const float* a, const float* b, int m, int n, int k,
+                                        int row0, int col0, int k0)
+      : a_row(threadIdx.x / 8),
+        a_col(threadIdx.x % 8),
+        b_row(threadIdx.x * WIDTH / BN),
+        b_col(threadIdx.x * WIDTH % BN),
+        b_pitch(n) {
 #pragma unroll
-    for (int i = 0; i < A_PASSES; ++i) a_next[i] = a + size_t(min(row0 + a_row + i * A_ROWS, m - 1)) * k + (k0 + a_col);
+    for (int i = 0; i < A_PASSES; ++i)
+      a_next[i] = a + size_t(min(row0 + a_row + i * A_ROWS, m - 1)) * k + (k0 + a_col);
     b_next = b + ptrdiff_t(k0 + b_row) * n + min(col0 + b_col, n - WIDTH);
   }
 
@@ -42,7 +48,9 @@ class TileCopier {
 
 #if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
   __device__ __forceinline__ void start(Tiles& tiles) {
-    for_each_piece(tiles, [](auto* to, auto* from, auto&, int) { __pipeline_memcpy_async(to, from, sizeof *to); });
+    for_each_piece(tiles, [](auto* to, auto* from, auto&, int) {
+      __pipeline_memcpy_async(to, from, sizeof *to);
+    });
     advance();
   }
   __device__ __forceinline__ void finish(Tiles&) {}
@@ -63,11 +71,13 @@ class TileCopier {
 #pragma unroll
     for (int i = 0; i < A_PASSES; ++i)
 #pragma unroll
-      for (int j = 0; j < BK; j += 8) copy(&tiles.a[a_col + j][a_row + i * A_ROWS], a_next[i] + j, a_held[i][j / 8], a_col + j);
+      for (int j = 0; j < BK; j += 8)
+        copy(&tiles.a[a_col + j][a_row + i * A_ROWS], a_next[i] + j, a_held[i][j / 8], a_col + j);
 #pragma unroll
     for (int i = 0; i < B_PASSES; ++i)
-      copy(reinterpret_cast<Wide*>(&tiles.b[b_row + i * B_ROWS][b_col]), reinterpret_cast<const Wide*>(b_next + i * B_ROWS * b_pitch),
-           b_held[i], b_row + i * B_ROWS);
+      copy(reinterpret_cast<Wide*>(&tiles.b[b_row + i * B_ROWS][b_col]),
+           reinterpret_cast<const Wide*>(b_next + i * B_ROWS * b_pitch), b_held[i],
+           b_row + i * B_ROWS);
   }
 
   __device__ __forceinline__ void advance() {

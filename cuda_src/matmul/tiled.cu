@@ -25,16 +25,19 @@ __global__ void tiled(const float* a, const float* b, float* c, int m, int n, in
 }
 
 template <int TILE>
-void launch_tiled(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void launch_tiled(const float* a, const float* b, float* c, int m, int n, int k,
+                  cudaStream_t stream) {
   dim3 grid(ceil_div(n, TILE), ceil_div(m, TILE));
   tiled<TILE><<<grid, dim3(TILE, TILE), 0, stream>>>(a, b, c, m, n, k);
   CHECK(cudaGetLastError());
 }
 
-void matmul_tiled_16(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void matmul_tiled_16(const float* a, const float* b, float* c, int m, int n, int k,
+                     cudaStream_t stream) {
   launch_tiled<16>(a, b, c, m, n, k, stream);
 }
 
-void matmul_tiled(const float* a, const float* b, float* c, int m, int n, int k, cudaStream_t stream) {
+void matmul_tiled(const float* a, const float* b, float* c, int m, int n, int k,
+                  cudaStream_t stream) {
   launch_tiled<32>(a, b, c, m, n, k, stream);
 }

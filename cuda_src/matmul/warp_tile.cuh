@@ -24,7 +24,8 @@ struct WarpTile {
     x = warp % (BN / WN) * WN + lane / 2 % 8 * 4;
   }
 
-  __device__ __forceinline__ void read(Operands& operands, const float* a_step, const float* b_step) const {
+  __device__ __forceinline__ void read(Operands& operands, const float* a_step,
+                                       const float* b_step) const {
 #pragma unroll
     for (int i = 0; i < TM; i += 4) read4(operands.a_col + i, a_step + y + 4 * i);
 #pragma unroll
@@ -42,6 +43,7 @@ struct WarpTile {
 #pragma unroll
     for (int i = 0; i < TM; ++i)
 #pragma unroll
-      for (int j = 0; j < TN; j += 4) store4(c, m, n, row0 + y + i / 4 * 16 + i % 4, col0 + x + 8 * j, &sums[i][j]);
+      for (int j = 0; j < TN; j += 4)
+        store4(c, m, n, row0 + y + i / 4 * 16 + i % 4, col0 + x + 8 * j, &sums[i][j]);
   }
 };

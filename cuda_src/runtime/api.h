@@ -9,13 +9,16 @@ typedef const char* CourseError;
 
 typedef struct CourseApi {
   void* (*find_rung)(const char* name);  // null if this library lacks it
-  CourseError (*matmul_host)(void* rung, const float* a, const float* b, float* c, int64_t m, int n, int k);
+  CourseError (*matmul_host)(void* rung, const float* a, const float* b, float* c, int64_t m, int n,
+                             int k);
   int (*thread_count)(void);
 
   // The rest are null in the CPU library.
   CourseError (*vector_add_host)(const float* a, const float* b, float* c, size_t count);
-  CourseError (*matmul_device)(void* rung, const float* a, const float* b, float* c, int64_t m, int n, int k, void* stream);
-  CourseError (*vector_add_device)(const float* a, const float* b, float* c, size_t count, void* stream);
+  CourseError (*matmul_device)(void* rung, const float* a, const float* b, float* c, int64_t m,
+                               int n, int k, void* stream);
+  CourseError (*vector_add_device)(const float* a, const float* b, float* c, size_t count,
+                                   void* stream);
 
   CourseError (*allocate)(void** memory, size_t bytes, void* stream);
   CourseError (*free)(void* memory, void* stream);
@@ -41,4 +44,5 @@ typedef struct CourseApi {
 #ifdef __cplusplus
 extern "C"
 #endif
-__attribute__((visibility("default"))) const CourseApi* course_api(void);
+    __attribute__((visibility("default"))) const CourseApi*
+    course_api(void);

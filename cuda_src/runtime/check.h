@@ -11,7 +11,8 @@
 inline void throw_if_failed(cudaError_t error, const char* call) {
   if (error == cudaSuccess) return;
   cudaGetLastError();  // or the next launch would be blamed for it
-  throw std::runtime_error(std::string(cudaGetErrorName(error)) + " in " + call + ": " + cudaGetErrorString(error));
+  throw std::runtime_error(std::string(cudaGetErrorName(error)) + " in " + call + ": " +
+                           cudaGetErrorString(error));
 }
 
 inline int device_attribute(cudaDeviceAttr attribute) {

@@ -10,7 +10,8 @@
 #define CHECK_CUBLAS(call) throw_if_failed(call, #call)
 
 inline void throw_if_failed(cublasStatus_t status, const char* call) {
-  if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(std::string(cublasGetStatusName(status)) + " in " + call);
+  if (status != CUBLAS_STATUS_SUCCESS)
+    throw std::runtime_error(std::string(cublasGetStatusName(status)) + " in " + call);
 }
 
 class CublasHandle {

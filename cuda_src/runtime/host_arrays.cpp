@@ -28,8 +28,10 @@ void receive(float* host, const float* device, size_t count) {
 
 // Rows of C depend only on the same rows of A. So while one panel of rows is multiplied, the
 // next is arriving or an earlier one is leaving.
-void matmul_host_arrays(Rung* rung, const float* a, const float* b, float* c, int64_t m, int n, int k) {
-  PooledArray<float> device_a(m * k, stream), device_b(size_t(k) * n, stream), device_c(m * n, stream);
+void matmul_host_arrays(Rung* rung, const float* a, const float* b, float* c, int64_t m, int n,
+                        int k) {
+  PooledArray<float> device_a(m * k, stream), device_b(size_t(k) * n, stream),
+      device_c(m * n, stream);
   CHECK(cudaStreamSynchronize(stream));  // the staging streams may now use the memory
   send(device_b.data(), b, size_t(k) * n);
 
@@ -39,7 +41,8 @@ void matmul_host_arrays(Rung* rung, const float* a, const float* b, float* c, in
   for (int64_t row = 0; row < m; row += panel_rows) {
     const int64_t rows = std::min(panel_rows, m - row);
     send(device_a.data() + row * k, a + row * k, rows * k);
-    multiply_in_panels(rung, device_a.data() + row * k, device_b.data(), device_c.data() + row * n, rows, n, k, stream);
+    multiply_in_panels(rung, device_a.data() + row * k, device_b.data(), device_c.data() + row * n,
+                       rows, n, k, stream);
     if (row + rows < m) CHECK(cudaEventRecord(multiplied[row / panel_rows], stream));
   }
 

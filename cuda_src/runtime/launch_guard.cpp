@@ -7,7 +7,8 @@
 struct Extent {
   unsigned x, y, z;
 };
-using Launcher = int(const void* kernel, Extent grid, Extent block, void** arguments, size_t shared_bytes, void* stream);
+using Launcher = int(const void* kernel, Extent grid, Extent block, void** arguments,
+                     size_t shared_bytes, void* stream);
 
 extern "C" {
 int cudaDeviceSynchronize();
@@ -34,10 +35,12 @@ FailedLaunch failed_launch;
 bool launched = false;
 int kernel_fault = 0;
 
-int guard(Launcher* launch, const void* kernel, Extent grid, Extent block, void** arguments, size_t shared_bytes, void* stream) {
+int guard(Launcher* launch, const void* kernel, Extent grid, Extent block, void** arguments,
+          size_t shared_bytes, void* stream) {
   const int error = launch(kernel, grid, block, arguments, shared_bytes, stream);
   launched |= !error;
-  if (error && (!failed_launch.error || failed_launch.seen)) failed_launch = {error, grid, block, false};
+  if (error && (!failed_launch.error || failed_launch.seen))
+    failed_launch = {error, grid, block, false};
   return error;
 }
 
@@ -55,13 +58,20 @@ int final_status(int status) {
   wait_for_kernels();
   fflush(stdout);
   if (kernel_fault) {
-    fprintf(stderr, "GPU: error: a kernel failed: %s [launch-error]\n"
-                    "  cure: run it with --check, and the simulator will name the line\n", cudaGetErrorString(kernel_fault));
+    fprintf(stderr,
+            "GPU: error: a kernel failed: %s [launch-error]\n"
+            "  cure: run it with --check, and the simulator will name the line\n",
+            cudaGetErrorString(kernel_fault));
   } else if (const auto& [error, grid, block, seen] = failed_launch; error && (!seen || status)) {
-    fprintf(stderr, "GPU: error: a launch with <<<(%u, %u, %u), (%u, %u, %u)>>> failed: %s [launch-error]\n", grid.x, grid.y, grid.z,
-            block.x, block.y, block.z, cudaGetErrorString(error));
-    if (1.0 * block.x * block.y * block.z > 1024) fputs("  a block holds at most 1024 threads\n", stderr);
-    if (!seen) fputs("  the kernel never ran, and the program never called cudaGetLastError to find out\n", stderr);
+    fprintf(
+        stderr,
+        "GPU: error: a launch with <<<(%u, %u, %u), (%u, %u, %u)>>> failed: %s [launch-error]\n",
+        grid.x, grid.y, grid.z, block.x, block.y, block.z, cudaGetErrorString(error));
+    if (1.0 * block.x * block.y * block.z > 1024)
+      fputs("  a block holds at most 1024 threads\n", stderr);
+    if (!seen)
+      fputs("  the kernel never ran, and the program never called cudaGetLastError to find out\n",
+            stderr);
   } else {
     return status;
   }
@@ -86,11 +96,13 @@ int __wrap_cudaDeviceReset() {
   return __real_cudaDeviceReset();
 }
 
-int __wrap_cudaLaunchKernel(const void* kernel, Extent grid, Extent block, void** arguments, size_t shared_bytes, void* stream) {
+int __wrap_cudaLaunchKernel(const void* kernel, Extent grid, Extent block, void** arguments,
+                            size_t shared_bytes, void* stream) {
   return guard(__real_cudaLaunchKernel, kernel, grid, block, arguments, shared_bytes, stream);
 }
 
-int __wrap___cudaLaunchKernel(const void* kernel, Extent grid, Extent block, void** arguments, size_t shared_bytes, void* stream) {
+int __wrap___cudaLaunchKernel(const void* kernel, Extent grid, Extent block, void** arguments,
+                              size_t shared_bytes, void* stream) {
   return guard(__real___cudaLaunchKernel, kernel, grid, block, arguments, shared_bytes, stream);
 }
 

@@ -31,7 +31,8 @@ void* allocate_pooled(size_t bytes, cudaStream_t stream) {
   void* memory = nullptr;
   if (bytes == 0) return memory;
   if (cudaError_t error = cudaMallocFromPoolAsync(&memory, bytes, pool(), stream))
-    throw_if_failed(error, ("allocating " + std::to_string(bytes) + " bytes on the device").c_str());
+    throw_if_failed(error,
+                    ("allocating " + std::to_string(bytes) + " bytes on the device").c_str());
   return memory;
 }
 

@@ -13,7 +13,8 @@ void trim_pool();
 template <class T>
 class PooledArray {
  public:
-  PooledArray(size_t count, cudaStream_t stream) : data_(static_cast<T*>(allocate_pooled(count * sizeof(T), stream))), stream_(stream) {}
+  PooledArray(size_t count, cudaStream_t stream)
+      : data_(static_cast<T*>(allocate_pooled(count * sizeof(T), stream))), stream_(stream) {}
   PooledArray(const PooledArray&) = delete;
   ~PooledArray() { free_pooled(data_, stream_); }
   T* data() const { return data_; }

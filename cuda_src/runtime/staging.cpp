@@ -32,7 +32,8 @@ class Lane {
 
   void download(char* host, const char* device, size_t bytes) {
     auto fetch = [&](size_t from, size_t turn) {
-      CHECK(cudaMemcpyAsync(buffer(turn), device + from, std::min(chunk_bytes, bytes - from), cudaMemcpyDeviceToHost, stream_));
+      CHECK(cudaMemcpyAsync(buffer(turn), device + from, std::min(chunk_bytes, bytes - from),
+                            cudaMemcpyDeviceToHost, stream_));
       CHECK(cudaEventRecord(copied_[turn], stream_));
     };
     fetch(0, 0);
@@ -55,23 +56,30 @@ std::mutex lanes_mutex;
 // Never destroyed: at exit the CUDA runtime may be gone before we are.
 auto* const lanes = new std::unique_ptr<Lane>[max_workers];
 
-void share_out(void (Lane::*copy)(char*, const char*, size_t), void* to, const void* from, size_t bytes) {
+void share_out(void (Lane::*copy)(char*, const char*, size_t), void* to, const void* from,
+               size_t bytes) {
   if (bytes == 0) return;
-  const size_t workers = std::clamp<size_t>(bytes / least_share, 1, std::min(max_workers, thread_count()));
+  const size_t workers =
+      std::clamp<size_t>(bytes / least_share, 1, std::min(max_workers, thread_count()));
   const size_t share = ((bytes - 1) / workers / 4096 + 1) * 4096;
   std::lock_guard<std::mutex> lock(lanes_mutex);
   for (size_t worker = 0; worker < workers; ++worker)
     if (!lanes[worker]) lanes[worker] = std::make_unique<Lane>();
   parallel_for((bytes - 1) / share + 1, workers, [&](long task, int worker) {
     const size_t start = task * share;
-    (*lanes[worker].*copy)(static_cast<char*>(to) + start, static_cast<const char*>(from) + start, std::min(share, bytes - start));
+    (*lanes[worker].*copy)(static_cast<char*>(to) + start, static_cast<const char*>(from) + start,
+                           std::min(share, bytes - start));
   });
 }
 
 }  // namespace
 
-void upload(void* device, const void* host, size_t bytes) { share_out(&Lane::upload, device, host, bytes); }
-void download(void* host, const void* device, size_t bytes) { share_out(&Lane::download, host, device, bytes); }
+void upload(void* device, const void* host, size_t bytes) {
+  share_out(&Lane::upload, device, host, bytes);
+}
+void download(void* host, const void* device, size_t bytes) {
+  share_out(&Lane::download, host, device, bytes);
+}
 
 void release_staging_buffers() {
   std::lock_guard<std::mutex> lock(lanes_mutex);

@@ -34,7 +34,8 @@ class Pool {
  private:
   // Spins briefly first: jobs come in bursts, and waking a thread takes longer than a small one.
   template <class Condition>
-  void wait_until(std::unique_lock<std::mutex>& lock, std::condition_variable& signal, Condition condition) {
+  void wait_until(std::unique_lock<std::mutex>& lock, std::condition_variable& signal,
+                  Condition condition) {
     lock.unlock();
     const auto give_up = std::chrono::steady_clock::now() + std::chrono::microseconds(500);
     while (!condition() && std::chrono::steady_clock::now() < give_up) std::this_thread::yield();

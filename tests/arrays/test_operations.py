@@ -14,9 +14,17 @@ from course_lib.arrays.rungs import default_rung
 A = np.random.default_rng(0).standard_normal((6, 6)).astype(np.float32)
 READ_ONLY = np.frombuffer(A.tobytes(), np.float32).reshape(6, 6)
 LAYOUTS = {
-    "fortran": np.asfortranarray(A), "transposed": A.T, "sliced": np.tile(A, 2)[:, ::2], "reversed": A[::-1, ::-1],
-    "read-only": READ_ONLY, "list": A.tolist(), "float64": A.astype(np.float64), "integers": (A * 9).astype(np.int16),
-    "booleans": A > 0, "big-endian": A.astype(">f4"), "broadcast": np.broadcast_to(A[0], (6, 6)),
+    "fortran": np.asfortranarray(A),
+    "transposed": A.T,
+    "sliced": np.tile(A, 2)[:, ::2],
+    "reversed": A[::-1, ::-1],
+    "read-only": READ_ONLY,
+    "list": A.tolist(),
+    "float64": A.astype(np.float64),
+    "integers": (A * 9).astype(np.int16),
+    "booleans": A > 0,
+    "big-endian": A.astype(">f4"),
+    "broadcast": np.broadcast_to(A[0], (6, 6)),
     "unaligned": np.frombuffer(b"\0" + A.tobytes(), np.float32, offset=1).reshape(6, 6),
 }
 
@@ -35,7 +43,9 @@ def test_what_numpy_users_pass(layout, kernel):
 @pytest.mark.parametrize("shape", [(0, 3, 4), (3, 0, 4), (3, 4, 0)])
 def test_zero_length_dimensions(shape, place):
     m, n, k = shape
-    assert np.array_equal(cl.matmul(place(np.ones((m, k))), place(np.ones((k, n))), "naive"), np.zeros((m, n)))
+    assert np.array_equal(
+        cl.matmul(place(np.ones((m, k))), place(np.ones((k, n))), "naive"), np.zeros((m, n))
+    )
 
 
 def test_out_may_be_strided_or_an_input():
@@ -60,7 +70,11 @@ def test_out_may_be_strided_or_an_input():
         ((A, A, None, np.zeros((6, 6))), TypeError, "out must be float32"),
         ((A, A, None, READ_ONLY), ValueError, "out is read-only"),
         ((A, A, None, []), TypeError, "out must be a NumPy array"),
-        ((np.ones((33, 1)), np.ones((1, 33)), "one_block"), ValueError, "at most 1024 threads.*1089"),
+        (
+            (np.ones((33, 1)), np.ones((1, 33)), "one_block"),
+            ValueError,
+            "at most 1024 threads.*1089",
+        ),
     ],
 )
 def test_bad_input_is_named(arguments, error, message):

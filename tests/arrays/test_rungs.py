@@ -36,10 +36,20 @@ def test_any_shape(kernel):
     need(kernel)
     random = np.random.default_rng(RUNGS.index(kernel))
     count, largest = cl.pick(gpu=(60, 700), simulator=(5, 140))
-    shapes = [(1, 1, 1), (1, 7, 300), (129, 1, 2), (32, 32, 32), (128, 256, 64), (131, 260, 36), (3, 530, 70)]
+    shapes = [
+        (1, 1, 1),
+        (1, 7, 300),
+        (129, 1, 2),
+        (32, 32, 32),
+        (128, 256, 64),
+        (131, 260, 36),
+        (3, 530, 70),
+    ]
     shapes += [tuple(random.integers(1, largest, 3)) for _ in range(count)]
     for seed, (m, n, k) in enumerate(shapes):
-        a, b = operands(*((m % 32 + 1, n % 32 + 1, k) if kernel == "one_block" else (m, n, k)), seed)
+        a, b = operands(
+            *((m % 32 + 1, n % 32 + 1, k) if kernel == "one_block" else (m, n, k)), seed
+        )
         assert cl.error_ratio(multiply(a, b, kernel), a, b) <= 1, (m, n, k)
 
 
@@ -93,14 +103,24 @@ def all_positive(a, b, random):
     a[:], b[:] = random.random(a.shape), random.random(b.shape)
 
 
-HOSTILE = [scaled_lines, tiny_products, huge_range_within_lines, one_giant_that_meets_zero, subnormals, zero_lines_and_sparsity, all_positive]
+HOSTILE = [
+    scaled_lines,
+    tiny_products,
+    huge_range_within_lines,
+    one_giant_that_meets_zero,
+    subnormals,
+    zero_lines_and_sparsity,
+    all_positive,
+]
 
 
 @pytest.mark.parametrize("spoil", HOSTILE)
 @pytest.mark.parametrize("kernel", SPLIT_RUNGS)
 def test_split_rungs_on_hostile_data(kernel, spoil):
     need(kernel)
-    for shape in cl.pick(gpu=[(300, 290, 1), (300, 290, 17), (513, 400, 1000)], simulator=[(40, 30, 3), (33, 47, 70)]):
+    for shape in cl.pick(
+        gpu=[(300, 290, 1), (300, 290, 17), (513, 400, 1000)], simulator=[(40, 30, 3), (33, 47, 70)]
+    ):
         a, b = operands(*shape)
         spoil(a, b, np.random.default_rng(1))
         cl.assert_accurate(multiply(a, b, kernel), a, b)
@@ -140,7 +160,11 @@ def test_nan_and_infinity_spread_as_in_numpy(kernel):
 
 def test_calls_from_several_threads():
     size = cl.pick(gpu=1100, simulator=40)
-    names = [name for name in ("cpu_simd", "tiled", "pipelined", "hopper", "cublas") if cl.kernels()[RUNGS.index(name)].available]
+    names = [
+        name
+        for name in ("cpu_simd", "tiled", "pipelined", "hopper", "cublas")
+        if cl.kernels()[RUNGS.index(name)].available
+    ]
 
     def error(seed):
         a, b = operands(size + seed, size, size, seed)

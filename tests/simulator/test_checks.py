@@ -26,8 +26,12 @@ KINDS = {
 
 
 def assert_reported(outcome, source, kind):
-    marked = next(number for number, line in enumerate(source.splitlines(), 1) if "<- fault" in line)
-    assert [(r.kind, r.line) for r in find_reports(outcome.output)] == [(kind, marked)], outcome.output
+    marked = next(
+        number for number, line in enumerate(source.splitlines(), 1) if "<- fault" in line
+    )
+    assert [(r.kind, r.line) for r in find_reports(outcome.output)] == [(kind, marked)], (
+        outcome.output
+    )
     assert outcome.status != 0
 
 
@@ -64,7 +68,10 @@ IN_KERNELS = {
     "past constant memory": ("out-of-bounds", "set[i] = table[t];!"),
     "memset past the end": ("out-of-bounds", "if (i == 0) memset(set, 0, 516);!"),
     "null": ("null-pointer", "int* p = t > 64 ? set : nullptr;| p[t] = 1;!"),
-    "unset shared": ("uninitialized-read", "if (t < 32) s[t] = 1;| __syncthreads();| set[i] = s[t];!"),
+    "unset shared": (
+        "uninitialized-read",
+        "if (t < 32) s[t] = 1;| __syncthreads();| set[i] = s[t];!",
+    ),
     "left by another block": ("uninitialized-read", "if (i < 64) s[t] = 1;| set[i] = s[t];!"),
     "atomic on unset": ("uninitialized-read", "atomicAdd(unset, 1);!"),
     "two writers": ("race", "set[0] = i;!"),
@@ -72,15 +79,33 @@ IN_KERNELS = {
     "reduction in place": ("race", "s[t] = 1;| __syncthreads();| if (t < 63) s[t] += s[t + 1];!"),
     "one byte": ("race", "bytes[t] = t;| set[i] = bytes[t ^ 1];!"),
     "syncwarp across warps": ("race", "s[t] = t;| __syncwarp();| set[i] = s[63 - t];!"),
-    "syncwarp of other lanes": ("race", "s[t] = t;| __syncwarp(t % 32 < 16 ? 0xffff : 0xffff0000);| set[i] = s[t ^ 16];!"),
-    "read of a running total": ("race", "s[t] = 0;| __syncthreads();| atomicAdd(&s[63 - t], 1);| set[i] = s[t];!"),
-    "no fence": ("race", "if (t) return;| unset[blockIdx.x] = 1;| if (atomicAdd(set, 1) == 1) set[1] = unset[0];!"),
-    "copy not awaited": ("race", "__pipeline_memcpy_async(s + t, set + i, 4);| __pipeline_commit();| __syncthreads();| unset[i] = s[t];!"),
+    "syncwarp of other lanes": (
+        "race",
+        "s[t] = t;| __syncwarp(t % 32 < 16 ? 0xffff : 0xffff0000);| set[i] = s[t ^ 16];!",
+    ),
+    "read of a running total": (
+        "race",
+        "s[t] = 0;| __syncthreads();| atomicAdd(&s[63 - t], 1);| set[i] = s[t];!",
+    ),
+    "no fence": (
+        "race",
+        "if (t) return;| unset[blockIdx.x] = 1;| if (atomicAdd(set, 1) == 1) set[1] = unset[0];!",
+    ),
+    "copy not awaited": (
+        "race",
+        "__pipeline_memcpy_async(s + t, set + i, 4);| __pipeline_commit();| __syncthreads();| unset[i] = s[t];!",
+    ),
     "two barriers": ("divergent-barrier", "if (t < 32) __syncthreads();! else __syncthreads();"),
-    "skipped, then returned": ("divergent-barrier", "if (t < 32) __syncthreads();! if (t) return;| set[i] = 1;"),
+    "skipped, then returned": (
+        "divergent-barrier",
+        "if (t < 32) __syncthreads();! if (t) return;| set[i] = 1;",
+    ),
     "uneven loop": ("divergent-barrier", "for (int j = t; j < 100; j += 64) __syncthreads();!"),
     "lock never released": ("deadlock", "while (atomicCAS(set, 0, 1)) ;!"),
-    "waits for a later block": ("deadlock", "if (i == 64) atomicExch(set, 1);| while (!*(volatile int*)set) ;!"),
+    "waits for a later block": (
+        "deadlock",
+        "if (i == 64) atomicExch(set, 1);| while (!*(volatile int*)set) ;!",
+    ),
     "lanes missing": ("deadlock", "if (t < 16) __syncwarp();! __syncthreads();"),
     "lane outside its mask": ("warp-mask", "set[i] = __shfl_sync(1, t, 0);!"),
     "assertion": ("assert", "assert(i < 100);!"),
@@ -91,11 +116,19 @@ ON_THE_HOST = {
     "freed twice": ("use-after-free", "", "cudaFree(set);| cudaFree(set);!"),
     "host array": ("host-pointer", "set[i] = 1;", "k<<<1, 1>>>(on_host, unset);!"),
     "heap array": ("host-pointer", "set[i] = 1;", "k<<<1, 1>>>((int*)malloc(1 << 24), unset);!"),
-    "unset managed": ("uninitialized-read", "set[i] += 1;!", "cudaMallocManaged(&set, 512); k<<<1, 1>>>(set, unset);"),
+    "unset managed": (
+        "uninitialized-read",
+        "set[i] += 1;!",
+        "cudaMallocManaged(&set, 512); k<<<1, 1>>>(set, unset);",
+    ),
     "memcpy of device memory": ("device-pointer", "", "memcpy(on_host, set, 512);!"),
     "device variable": ("device-pointer", "", "variable = 1;!"),
     "wrong direction": ("bad-copy", "", "cudaMemcpy(on_host, set, 512, cudaMemcpyHostToDevice);!"),
-    "too many bytes": ("bad-copy", "", "cudaMemcpy(set + 1, on_host, 512, cudaMemcpyHostToDevice);!"),
+    "too many bytes": (
+        "bad-copy",
+        "",
+        "cudaMemcpy(set + 1, on_host, 512, cudaMemcpyHostToDevice);!",
+    ),
     "freed host memory": ("bad-free", "", "cudaFree(on_host);!"),
     "empty grid": ("launch-error", "", "k<<<0, 64>>>(set, unset);!"),
     "tall grid": ("launch-error", "", "k<<<dim3(1, 65536), 1>>>(set, unset);!"),
@@ -117,13 +150,19 @@ def test_fault_on_the_host(name, simulate, each_compiler):
 
 
 def test_race_is_found_in_lockstep_too(simulate, tmp_path):
-    source = program("if (t >= 32) return;| s[t] = 0;| __syncwarp();| set[i] = s[0];| if (t == 0) s[0] = 1;!")
-    assert_reported(simulate(source, detail=Detail.STEPS, COURSE_SIM_TRACE=str(tmp_path / "t")), source, "race")
+    source = program(
+        "if (t >= 32) return;| s[t] = 0;| __syncwarp();| set[i] = s[0];| if (t == 0) s[0] = 1;!"
+    )
+    assert_reported(
+        simulate(source, detail=Detail.STEPS, COURSE_SIM_TRACE=str(tmp_path / "t")), source, "race"
+    )
 
 
 def test_endless_kernel_meets_the_step_budget(simulate):
     source = program("for (int j = 0; j < 10; j += set[i]) ;!")
-    assert_reported(simulate(source, detail=Detail.STEPS, COURSE_SIM_MAX_STEPS="100000"), source, "step-budget")
+    assert_reported(
+        simulate(source, detail=Detail.STEPS, COURSE_SIM_MAX_STEPS="100000"), source, "step-budget"
+    )
 
 
 def test_volatile_warp_reduction_works_with_a_warning(simulate, each_compiler):
@@ -138,7 +177,9 @@ def test_volatile_warp_reduction_works_with_a_warning(simulate, each_compiler):
 
 
 def test_a_handled_launch_error_does_not_fail_the_run(simulate):
-    outcome = simulate(program(host="k<<<1, 2000>>>(set, unset); puts(cudaGetErrorString(cudaGetLastError()));"))
+    outcome = simulate(
+        program(host="k<<<1, 2000>>>(set, unset); puts(cudaGetErrorString(cudaGetLastError()));")
+    )
     assert outcome.status == 0 and "invalid argument" in outcome.output
 
 
@@ -148,7 +189,11 @@ SAFEGUARDS = list(re.finditer(r"__syncthreads\(\);|row < m|col < n|k0 \+ [xy] < 
 
 @pytest.mark.parametrize("safeguard", SAFEGUARDS, ids=lambda match: f"{match[0]}@{match.start()}")
 def test_deleting_a_safeguard_from_tiled_is_caught(safeguard, simulate):
-    broken = TILED[: safeguard.start()] + (";" if "sync" in safeguard[0] else "true") + TILED[safeguard.end() :]
+    broken = (
+        TILED[: safeguard.start()]
+        + (";" if "sync" in safeguard[0] else "true")
+        + TILED[safeguard.end() :]
+    )
     broken = broken.replace('#include "', f'#include "{paths.CUDA_SRC}/matmul/')
     outcome = simulate(f"""{broken}
         int main() {{

@@ -26,7 +26,9 @@ def test_correct_program_passes(program, simulate, each_compiler):
 @pytest.mark.parametrize("name", ["idioms", "warps", "variables"])
 def test_correct_program_passes_in_lockstep(name, simulate, tmp_path, each_compiler):
     program = CASES / "programs" / f"{name}.cu"
-    assert_clean_pass(simulate(program, detail=Detail.STEPS, COURSE_SIM_TRACE=str(tmp_path / "trace")))
+    assert_clean_pass(
+        simulate(program, detail=Detail.STEPS, COURSE_SIM_TRACE=str(tmp_path / "trace"))
+    )
 
 
 @pytest.mark.gpu
@@ -56,10 +58,15 @@ def test_a_program_that_times_itself_is_told_once(simulate):
         ("\n#include <curand_kernel.h>", "cuRAND"),
         ("\n__global__ void k(cudaTextureObject_t t) {}", "textures"),
         ("\ncudaGraph_t graph;", "graphs"),
-        ("__global__ void a() {} __global__ void b() {\n a<<<1, 1>>>(); }", "launches from device code"),
+        (
+            "__global__ void a() {} __global__ void b() {\n a<<<1, 1>>>(); }",
+            "launches from device code",
+        ),
         ("void f() {\n cudaIpcCloseMemHandle(0); }", "cudaIpcCloseMemHandle"),
     ],
 )
 def test_what_is_missing_is_refused_by_name(source, named, simulate, each_compiler):
-    with pytest.raises(ProgramFailed, match=rf"case.cu:2: error: the simulator does not support .*{named}"):
+    with pytest.raises(
+        ProgramFailed, match=rf"case.cu:2: error: the simulator does not support .*{named}"
+    ):
         simulate(source + "\nint main() {}")

@@ -9,7 +9,17 @@ import course_lib as cl
 
 ACCESS = Path(__file__).parents[1] / "cases" / "access"
 COUNTS = list(csv.DictReader((ACCESS / "counts.csv").read_text().splitlines()))
-TRACEABLE = ["one_block", "naive", "coalesced", "tiled_16", "tiled", "register_tiled", "warp_tiled", "pipelined", "tensor_core"]
+TRACEABLE = [
+    "one_block",
+    "naive",
+    "coalesced",
+    "tiled_16",
+    "tiled",
+    "register_tiled",
+    "warp_tiled",
+    "pipelined",
+    "tensor_core",
+]
 
 
 @pytest.mark.parametrize("row", COUNTS, ids=lambda row: row["kernel"])
@@ -22,7 +32,9 @@ def test_counts_match_nsight_compute(row, each_compiler):
 
 def test_json_is_alone_on_standard_output(command):
     done = command("trace", ACCESS / "global_stride_2.cu", "--json")
-    assert {"kernel", "line", "space", "op", "requests", "transactions"} <= json.loads(done.stdout)[0].keys()
+    assert {"kernel", "line", "space", "op", "requests", "transactions"} <= json.loads(done.stdout)[
+        0
+    ].keys()
 
 
 @pytest.mark.parametrize("rung", TRACEABLE)
@@ -51,7 +63,12 @@ def test_lanes_rejoin_after_a_call_and_repeated_launches_add_up(monkeypatch):
 
 def test_every_picture_draws():
     traced = cl.trace("tiled", shape=(40, 40, 40))
-    for figure in (traced.plot(), traced.plot_sectors(), traced.plot_banks(), traced.plot_touches()):
+    for figure in (
+        traced.plot(),
+        traced.plot_sectors(),
+        traced.plot_banks(),
+        traced.plot_touches(),
+    ):
         assert figure._repr_png_().startswith(b"\x89PNG")
     with pytest.raises(ValueError, match="no access"):
         traced.plot_banks(array="missing")

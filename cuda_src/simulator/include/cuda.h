@@ -5,24 +5,24 @@
 
 #define CUDA_VERSION CUDART_VERSION
 
-#define CUDASIM_DRIVER_RESULTS(X)                                                  \
-  X(CUDA_SUCCESS, 0, "no error")                                                   \
-  X(CUDA_ERROR_INVALID_VALUE, 1, "invalid argument")                               \
-  X(CUDA_ERROR_OUT_OF_MEMORY, 2, "out of memory")                                  \
-  X(CUDA_ERROR_NOT_INITIALIZED, 3, "initialization error")                         \
-  X(CUDA_ERROR_NO_DEVICE, 100, "no CUDA-capable device is detected")               \
-  X(CUDA_ERROR_INVALID_DEVICE, 101, "invalid device ordinal")                      \
-  X(CUDA_ERROR_INVALID_IMAGE, 200, "device kernel image is invalid")               \
-  X(CUDA_ERROR_INVALID_CONTEXT, 201, "invalid device context")                     \
-  X(CUDA_ERROR_FILE_NOT_FOUND, 301, "file not found")                              \
-  X(CUDA_ERROR_INVALID_HANDLE, 400, "invalid resource handle")                     \
-  X(CUDA_ERROR_NOT_FOUND, 500, "named symbol not found")                           \
-  X(CUDA_ERROR_ILLEGAL_ADDRESS, 700, "an illegal memory access was encountered")   \
+#define CUDASIM_DRIVER_RESULTS(X)                                                       \
+  X(CUDA_SUCCESS, 0, "no error")                                                        \
+  X(CUDA_ERROR_INVALID_VALUE, 1, "invalid argument")                                    \
+  X(CUDA_ERROR_OUT_OF_MEMORY, 2, "out of memory")                                       \
+  X(CUDA_ERROR_NOT_INITIALIZED, 3, "initialization error")                              \
+  X(CUDA_ERROR_NO_DEVICE, 100, "no CUDA-capable device is detected")                    \
+  X(CUDA_ERROR_INVALID_DEVICE, 101, "invalid device ordinal")                           \
+  X(CUDA_ERROR_INVALID_IMAGE, 200, "device kernel image is invalid")                    \
+  X(CUDA_ERROR_INVALID_CONTEXT, 201, "invalid device context")                          \
+  X(CUDA_ERROR_FILE_NOT_FOUND, 301, "file not found")                                   \
+  X(CUDA_ERROR_INVALID_HANDLE, 400, "invalid resource handle")                          \
+  X(CUDA_ERROR_NOT_FOUND, 500, "named symbol not found")                                \
+  X(CUDA_ERROR_ILLEGAL_ADDRESS, 700, "an illegal memory access was encountered")        \
   X(CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES, 701, "too many resources requested for launch") \
-  X(CUDA_ERROR_LAUNCH_TIMEOUT, 702, "the launch timed out and was terminated")     \
-  X(CUDA_ERROR_ASSERT, 710, "device-side assert triggered")                        \
-  X(CUDA_ERROR_MISALIGNED_ADDRESS, 716, "misaligned address")                      \
-  X(CUDA_ERROR_LAUNCH_FAILED, 719, "unspecified launch failure")                   \
+  X(CUDA_ERROR_LAUNCH_TIMEOUT, 702, "the launch timed out and was terminated")          \
+  X(CUDA_ERROR_ASSERT, 710, "device-side assert triggered")                             \
+  X(CUDA_ERROR_MISALIGNED_ADDRESS, 716, "misaligned address")                           \
+  X(CUDA_ERROR_LAUNCH_FAILED, 719, "unspecified launch failure")                        \
   X(CUDA_ERROR_NOT_SUPPORTED, 801, "operation not supported")
 enum CUresult { CUDASIM_DRIVER_RESULTS(CUDASIM_ENUMERATOR) };
 
@@ -65,15 +65,16 @@ CUresult cuModuleLoadData(CUmodule* module, const void* image);
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name);
 CUresult cuModuleUnload(CUmodule module);
 CUresult cuMemAlloc(CUdeviceptr* pointer, size_t bytes);
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                        unsigned block_y, unsigned block_z, unsigned shared_bytes, CUstream stream,
-                        void** kernel_params, void** extra);
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                        CUstream stream, void** kernel_params, void** extra);
 
 }  // extern "C"
 #pragma GCC visibility pop
 
 // The two APIs number their errors alike, so the rest are the runtime's calls by other names.
-#define CUDASIM_DRIVER_CALL(signature, call) CUDASIM_INLINE CUresult signature { return CUresult(call); }
+#define CUDASIM_DRIVER_CALL(signature, call) \
+  CUDASIM_INLINE CUresult signature { return CUresult(call); }
 CUDASIM_DRIVER_CALL(cuDriverGetVersion(int* version), cudaDriverGetVersion(version))
 CUDASIM_DRIVER_CALL(cuDeviceGetCount(int* count), cudaGetDeviceCount(count))
 CUDASIM_DRIVER_CALL(cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice device),
@@ -86,11 +87,14 @@ CUDASIM_DRIVER_CALL(cuMemcpyDtoH(void* to, CUdeviceptr from, size_t bytes),
                     cudaMemcpy(to, (void*)from, bytes, cudaMemcpyDeviceToHost))
 CUDASIM_DRIVER_CALL(cuMemcpyDtoD(CUdeviceptr to, CUdeviceptr from, size_t bytes),
                     cudaMemcpy((void*)to, (void*)from, bytes, cudaMemcpyDeviceToDevice))
-CUDASIM_DRIVER_CALL(cuMemsetD8(CUdeviceptr to, unsigned char byte, size_t bytes), cudaMemset((void*)to, byte, bytes))
-CUDASIM_DRIVER_CALL(cuStreamCreate(CUstream* stream, unsigned flags), cudaStreamCreateWithFlags(stream, flags))
+CUDASIM_DRIVER_CALL(cuMemsetD8(CUdeviceptr to, unsigned char byte, size_t bytes),
+                    cudaMemset((void*)to, byte, bytes))
+CUDASIM_DRIVER_CALL(cuStreamCreate(CUstream* stream, unsigned flags),
+                    cudaStreamCreateWithFlags(stream, flags))
 CUDASIM_DRIVER_CALL(cuStreamSynchronize(CUstream stream), cudaStreamSynchronize(stream))
 CUDASIM_DRIVER_CALL(cuStreamDestroy(CUstream stream), cudaStreamDestroy(stream))
-CUDASIM_DRIVER_CALL(cuEventCreate(CUevent* event, unsigned flags), cudaEventCreateWithFlags(event, flags))
+CUDASIM_DRIVER_CALL(cuEventCreate(CUevent* event, unsigned flags),
+                    cudaEventCreateWithFlags(event, flags))
 CUDASIM_DRIVER_CALL(cuEventRecord(CUevent event, CUstream stream), cudaEventRecord(event, stream))
 CUDASIM_DRIVER_CALL(cuEventSynchronize(CUevent event), cudaEventSynchronize(event))
 CUDASIM_DRIVER_CALL(cuEventElapsedTime(float* milliseconds, CUevent start, CUevent stop),

@@ -32,11 +32,11 @@ CUDASIM_INLINE float2 __half22float2(half2 v) { return {v.x, v.y}; }
 CUDASIM_INLINE float __low2float(half2 v) { return v.x; }
 CUDASIM_INLINE float __high2float(half2 v) { return v.y; }
 
-#define CUDASIM_HALF_OPERATOR(op, name)                                               \
-  CUDASIM_INLINE half name(half a, half b) { return float(a) op float(b); }           \
+#define CUDASIM_HALF_OPERATOR(op, name)                                                       \
+  CUDASIM_INLINE half name(half a, half b) { return float(a) op float(b); }                   \
   CUDASIM_INLINE half2 name##2(half2 a, half2 b) { return {name(a.x, b.x), name(a.y, b.y)}; } \
-  CUDASIM_INLINE half operator op(half a, half b) { return name(a, b); }              \
-  CUDASIM_INLINE half& operator op##=(half& a, half b) { return a = name(a, b); }
+  CUDASIM_INLINE half operator op(half a, half b) { return name(a, b); }                      \
+  CUDASIM_INLINE half& operator op##=(half & a, half b) { return a = name(a, b); }
 CUDASIM_HALF_OPERATOR(+, __hadd)
 CUDASIM_HALF_OPERATOR(-, __hsub)
 CUDASIM_HALF_OPERATOR(*, __hmul)
@@ -44,5 +44,7 @@ CUDASIM_HALF_OPERATOR(/, __hdiv)
 #undef CUDASIM_HALF_OPERATOR
 
 CUDASIM_INLINE half __hfma(half a, half b, half c) { return fmaf(a, b, c); }
-CUDASIM_INLINE half2 __hfma2(half2 a, half2 b, half2 c) { return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
+CUDASIM_INLINE half2 __hfma2(half2 a, half2 b, half2 c) {
+  return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)};
+}
 CUDASIM_WARP_EXCHANGES(half)

@@ -9,7 +9,8 @@ CUDASIM_API void commit_copies();
 CUDASIM_API void finish_copies(size_t groups_left_running);
 }  // namespace cudasim
 
-CUDASIM_INLINE void __pipeline_memcpy_async(void* shared, const void* global, size_t bytes, size_t zero_bytes = 0) {
+CUDASIM_INLINE void __pipeline_memcpy_async(void* shared, const void* global, size_t bytes,
+                                            size_t zero_bytes = 0) {
   cudasim::start_copy(shared, global, bytes, zero_bytes);
 }
 CUDASIM_INLINE void __pipeline_commit() { cudasim::commit_copies(); }

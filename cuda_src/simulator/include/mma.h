@@ -27,9 +27,11 @@ enum layout_t { mem_row_major, mem_col_major };
 
 template <class Use, int M, int N, int K, class T, class Layout = void>
 struct fragment {
-  static_assert(M == 16 && N == 16 && K == 16 &&
-                    std::is_same_v<T, std::conditional_t<std::is_same_v<Use, accumulator>, float, half>>,
-                "the simulator does not support this wmma fragment: it has 16x16x16, half inputs and float sums");
+  static_assert(
+      M == 16 && N == 16 && K == 16 &&
+          std::is_same_v<T, std::conditional_t<std::is_same_v<Use, accumulator>, float, half>>,
+      "the simulator does not support this wmma fragment: it has 16x16x16, half inputs and float "
+      "sums");
   static constexpr int num_elements = 8;
   alignas(16) T x[num_elements];
 };
@@ -41,9 +43,11 @@ CUDASIM_INLINE void fill_fragment(Fragment& filled, T value) {
 }
 
 template <class Use, class Layout>
-CUDASIM_INLINE void load_matrix_sync(fragment<Use, 16, 16, 16, half, Layout>& loaded, const half* tile, unsigned stride) {
+CUDASIM_INLINE void load_matrix_sync(fragment<Use, 16, 16, 16, half, Layout>& loaded,
+                                     const half* tile, unsigned stride) {
   int lane = cudasim::begin_fragment_access(tile, stride * sizeof(half));
-  *reinterpret_cast<uint4*>(loaded.x) = *reinterpret_cast<const uint4*>(tile + lane / 2 * size_t(stride) + lane % 2 * 8);
+  *reinterpret_cast<uint4*>(loaded.x) =
+      *reinterpret_cast<const uint4*>(tile + lane / 2 * size_t(stride) + lane % 2 * 8);
   __syncwarp();
 }
 
@@ -52,13 +56,15 @@ CUDASIM_INLINE size_t sum_offset(int lane, int element, size_t stride, layout_t 
   return layout == mem_row_major ? row * stride + column : column * stride + row;
 }
 
-CUDASIM_INLINE void load_matrix_sync(Sums& sums, const float* tile, unsigned stride, layout_t layout) {
+CUDASIM_INLINE void load_matrix_sync(Sums& sums, const float* tile, unsigned stride,
+                                     layout_t layout) {
   int lane = cudasim::begin_fragment_access(tile, stride * sizeof(float));
   for (int i = 0; i < 8; ++i) sums.x[i] = tile[sum_offset(lane, i, stride, layout)];
   __syncwarp();
 }
 
-CUDASIM_INLINE void store_matrix_sync(float* tile, const Sums& sums, unsigned stride, layout_t layout) {
+CUDASIM_INLINE void store_matrix_sync(float* tile, const Sums& sums, unsigned stride,
+                                      layout_t layout) {
   int lane = cudasim::begin_fragment_access(tile, stride * sizeof(float));
   for (int i = 0; i < 8; ++i) tile[sum_offset(lane, i, stride, layout)] = sums.x[i];
   __syncwarp();
@@ -66,9 +72,10 @@ CUDASIM_INLINE void store_matrix_sync(float* tile, const Sums& sums, unsigned st
 
 template <class LayoutA, class LayoutB>
 CUDASIM_INLINE void mma_sync(Sums& result, const fragment<matrix_a, 16, 16, 16, half, LayoutA>& a,
-                             const fragment<matrix_b, 16, 16, 16, half, LayoutB>& b, const Sums& addend) {
-  cudasim::multiply_fragments({a.x, b.x, std::is_same_v<LayoutA, row_major>, std::is_same_v<LayoutB, row_major>,
-                               addend.x, result.x});
+                             const fragment<matrix_b, 16, 16, 16, half, LayoutB>& b,
+                             const Sums& addend) {
+  cudasim::multiply_fragments({a.x, b.x, std::is_same_v<LayoutA, row_major>,
+                               std::is_same_v<LayoutB, row_major>, addend.x, result.x});
 }
 
 }  // namespace nvcuda::wmma

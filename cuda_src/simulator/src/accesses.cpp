@@ -30,20 +30,24 @@ Segment segment_holding(uintptr_t address) {
     uintptr_t address;
     Segment found;
   } search{address, {}};
-  dl_iterate_phdr([](dl_phdr_info* image, size_t, void* data) {
-    Search& search = *static_cast<Search*>(data);
-    Segment relocated;
-    for (int i = 0; i < image->dlpi_phnum; ++i) {
-      const auto& header = image->dlpi_phdr[i];
-      const uintptr_t begin = image->dlpi_addr + header.p_vaddr;
-      const Segment segment{begin, begin + header.p_memsz, !(header.p_flags & PF_W)};
-      if (header.p_type == PT_GNU_RELRO) relocated = {segment.begin, segment.end, true};
-      if (header.p_type == PT_LOAD && segment.holds(search.address)) search.found = segment;
-    }
-    if (relocated.holds(search.address)) search.found = relocated;
-    else if (search.found.holds(relocated.end)) search.found.begin = relocated.end;
-    return int(search.found.end != 0);
-  }, &search);
+  dl_iterate_phdr(
+      [](dl_phdr_info* image, size_t, void* data) {
+        Search& search = *static_cast<Search*>(data);
+        Segment relocated;
+        for (int i = 0; i < image->dlpi_phnum; ++i) {
+          const auto& header = image->dlpi_phdr[i];
+          const uintptr_t begin = image->dlpi_addr + header.p_vaddr;
+          const Segment segment{begin, begin + header.p_memsz, !(header.p_flags & PF_W)};
+          if (header.p_type == PT_GNU_RELRO) relocated = {segment.begin, segment.end, true};
+          if (header.p_type == PT_LOAD && segment.holds(search.address)) search.found = segment;
+        }
+        if (relocated.holds(search.address))
+          search.found = relocated;
+        else if (search.found.holds(relocated.end))
+          search.found.begin = relocated.end;
+        return int(search.found.end != 0);
+      },
+      &search);
   return search.found.end ? recent[next++ % 4] = search.found : Segment{};
 }
 
@@ -53,7 +57,8 @@ bool lies_in(const void* address, const T* start, size_t bytes = sizeof(T)) {
 }
 
 bool kernel_may_read(const void* address, size_t bytes) {
-  if (lies_in(address, current_launch.call.arguments, current_launch.call.argument_bytes)) return true;
+  if (lies_in(address, current_launch.call.arguments, current_launch.call.argument_bytes))
+    return true;
   for (const uint3* builtin : {&threadIdx, &blockIdx, &blockDim, &gridDim})
     if (lies_in(address, builtin)) return true;
   const Segment segment = segment_holding(uintptr_t(address));
@@ -67,7 +72,8 @@ bool kernel_may_read(const void* address, size_t bytes) {
 
 [[noreturn]] void stop_at_host_pointer(const void* address, Op op, void* pc) {
   const bool null = uintptr_t(address) < (1 << 22);
-  if (Finding* finding = add_fatal_finding(null ? "null-pointer" : "host-pointer", pc, cudaErrorIllegalAddress)) {
+  if (Finding* finding =
+          add_fatal_finding(null ? "null-pointer" : "host-pointer", pc, cudaErrorIllegalAddress)) {
     Report& report = finding->report;
     const std::string action = describe_running_thread() + " " + verb_for(op);
     if (null) {
@@ -78,8 +84,12 @@ bool kernel_may_read(const void* address, size_t bytes) {
       // The mistake is usually in the launch's arguments, so that is the line to show.
       report.line = {current_launch.at.file, current_launch.at.line};
       report.headline = "a kernel was given a pointer to host memory";
-      report.cure = "pass the pointer from cudaMalloc, and copy the data there with cudaMemcpy; mark a global variable __device__";
-      finding->finish = [=](Report& finished) { finished.details = {action + " through it at " + line_of(pc).brief()}; };
+      report.cure =
+          "pass the pointer from cudaMalloc, and copy the data there with cudaMemcpy; mark a "
+          "global variable __device__";
+      finding->finish = [=](Report& finished) {
+        finished.details = {action + " through it at " + line_of(pc).brief()};
+      };
     }
   }
   abandon_thread();
@@ -87,37 +97,54 @@ bool kernel_may_read(const void* address, size_t bytes) {
 
 [[noreturn]] void stop_out_of_bounds(const Access& access) {
   const Allocation* nearest = nearest_allocation(access.offset);
-  const bool freed = nearest && nearest->freed_at && access.offset - nearest->start < nearest->bytes;
-  if (Finding* finding = add_fatal_finding(freed ? "use-after-free" : "out-of-bounds", access.pc, cudaErrorIllegalAddress)) {
+  const bool freed =
+      nearest && nearest->freed_at && access.offset - nearest->start < nearest->bytes;
+  if (Finding* finding = add_fatal_finding(freed ? "use-after-free" : "out-of-bounds", access.pc,
+                                           cudaErrorIllegalAddress)) {
     Report& report = finding->report;
     const bool shared = access.offset < shared_zone_end;
     // A wide access may start inside the array; name the first byte that is not.
-    const uintptr_t stray = nearest && nearest->holds(access.offset, 1) ? nearest->start + nearest->bytes : access.offset;
-    const std::string element = nearest ? nearest->element_at(stray) : "an address that nothing allocated";
-    report.headline = freed ? format("%s of %s after it was freed", noun_for(access.op), element.c_str())
-                            : format("out-of-bounds %s-memory %s of %s", shared ? "shared" : "global", noun_for(access.op), element.c_str());
+    const uintptr_t stray = nearest && nearest->holds(access.offset, 1)
+                                ? nearest->start + nearest->bytes
+                                : access.offset;
+    const std::string element =
+        nearest ? nearest->element_at(stray) : "an address that nothing allocated";
+    report.headline =
+        freed ? format("%s of %s after it was freed", noun_for(access.op), element.c_str())
+              : format("out-of-bounds %s-memory %s of %s", shared ? "shared" : "global",
+                       noun_for(access.op), element.c_str());
     report.details = {describe_running_thread() + " " + verb_for(access.op) + " it here"};
     if (nearest) report.details.push_back(nearest->describe());
     report.cure = freed    ? "call cudaFree only after the last kernel that uses the memory"
-                  : shared ? "check the index against the array's size; an extern __shared__ array gets its size in bytes from the launch's third argument"
-                           : "guard the access, as in `if (i < n)`, and check the index and the number of bytes allocated";
+                  : shared ? "check the index against the array's size; an extern __shared__ array "
+                             "gets its size in bytes from the launch's third argument"
+                           : "guard the access, as in `if (i < n)`, and check the index and the "
+                             "number of bytes allocated";
   }
   abandon_thread();
 }
 
 [[noreturn]] void stop_misaligned(const Access& access, size_t alignment) {
   if (Finding* finding = add_fatal_finding("misaligned", access.pc, cudaErrorMisalignedAddress)) {
-    finding->report.headline = format("misaligned %zu-byte %s at %s", access.bytes, noun_for(access.op),
-                                      nearest_allocation(access.offset)->element_at(access.offset).c_str());
-    finding->report.details = {describe_running_thread() + format(" uses an address %zu bytes past a multiple of %zu", access.offset % alignment, alignment)};
-    finding->report.cure = format("use a %zu-byte access only where the address is a multiple of %zu, and single elements elsewhere", alignment, alignment);
+    finding->report.headline =
+        format("misaligned %zu-byte %s at %s", access.bytes, noun_for(access.op),
+               nearest_allocation(access.offset)->element_at(access.offset).c_str());
+    finding->report.details = {describe_running_thread() +
+                               format(" uses an address %zu bytes past a multiple of %zu",
+                                      access.offset % alignment, alignment)};
+    finding->report.cure = format(
+        "use a %zu-byte access only where the address is a multiple of %zu, and single elements "
+        "elsewhere",
+        alignment, alignment);
   }
   abandon_thread();
 }
 
 bool is_written(uintptr_t word, unsigned mask) {
   // The host writes managed and pinned memory unseen, but then the poison is gone.
-  if (word * 4 >= device_zone_end && *reinterpret_cast<uint32_t*>(arena_address(word * 4)) != poison) states()[word] |= states()[word] >> 4;
+  if (word * 4 >= device_zone_end &&
+      *reinterpret_cast<uint32_t*>(arena_address(word * 4)) != poison)
+    states()[word] |= states()[word] >> 4;
   return states()[word] & mask;
 }
 
@@ -125,11 +152,17 @@ void report_unset_read(const Access& access) {
   Finding* finding = add_finding("uninitialized-read", access.pc, nullptr);
   if (!finding) return;
   const Allocation& allocation = *nearest_allocation(access.offset);
-  finding->report.headline = format("%s is read before anything wrote it", allocation.element_at(access.offset).c_str());
-  finding->report.details = {describe_running_thread() + (access.kind == Kind::atomic ? " updates it atomically here" : " reads it here"), allocation.describe()};
+  finding->report.headline =
+      format("%s is read before anything wrote it", allocation.element_at(access.offset).c_str());
+  finding->report.details = {
+      describe_running_thread() +
+          (access.kind == Kind::atomic ? " updates it atomically here" : " reads it here"),
+      allocation.describe()};
   finding->report.cure = allocation.space == Space::shared
-                             ? "shared memory starts unset in every block: write each element, then __syncthreads(), before reading"
-                             : "new memory is not zero: fill it with cudaMemset or cudaMemcpy, or sum in a local variable and assign once";
+                             ? "shared memory starts unset in every block: write each element, "
+                               "then __syncthreads(), before reading"
+                             : "new memory is not zero: fill it with cudaMemset or cudaMemcpy, or "
+                               "sum in a local variable and assign once";
 }
 
 void check_arena_access(const Access& access, size_t alignment) {
@@ -142,7 +175,8 @@ void check_arena_access(const Access& access, size_t alignment) {
   if (!allocated) stop_out_of_bounds(access);
   if (access.offset % alignment) stop_misaligned(access, alignment);
   // One written byte is enough, or copying a struct with padding would draw a report.
-  if (!any_written && (access.op == Op::load || access.kind == Kind::atomic)) report_unset_read(access);
+  if (!any_written && (access.op == Op::load || access.kind == Kind::atomic))
+    report_unset_read(access);
 
   const bool synchronises = access.kind == Kind::atomic || access.kind == Kind::volatile_;
   if (synchronises) acquire_ordering(access);
@@ -156,14 +190,14 @@ void check_arena_access(const Access& access, size_t alignment) {
 
 }  // namespace
 
-void check_kernel_access(const void* address, size_t bytes, size_t alignment, Op op, Kind kind, void* pc) {
+void check_kernel_access(const void* address, size_t bytes, size_t alignment, Op op, Kind kind,
+                         void* pc) {
   if (!bytes || lies_in(address, running->stack, stack_bytes)) return;
   const uintptr_t offset = arena_offset(address);
   if (offset >= arena_bytes) {
     if (op == Op::load && kernel_may_read(address, bytes)) return;
     // Far enough off an array to leave the arena, but nowhere that the host owns.
-    if (offset < 3 * arena_bytes)
-      stop_out_of_bounds({offset, bytes, op, kind, pc});
+    if (offset < 3 * arena_bytes) stop_out_of_bounds({offset, bytes, op, kind, pc});
     stop_at_host_pointer(address, op, pc);
   }
   ++current_launch.accesses;
@@ -180,8 +214,14 @@ void check_host_access(const void* address, Op op) {
   ApiCall call;
   const Allocation* allocation = nearest_allocation(offset);
   const bool variable = allocation && allocation->is_variable();
-  Report report{"device-pointer", line_on_stack(), format("host code %s device memory directly", verb_for(op)), {},
-                variable ? "use cudaMemcpyToSymbol and cudaMemcpyFromSymbol" : "copy it with cudaMemcpy and use the host copy, or allocate with cudaMallocManaged"};
+  Report report{
+      "device-pointer",
+      line_on_stack(),
+      format("host code %s device memory directly", verb_for(op)),
+      {},
+      variable
+          ? "use cudaMemcpyToSymbol and cudaMemcpyFromSymbol"
+          : "copy it with cudaMemcpy and use the host copy, or allocate with cudaMallocManaged"};
   if (allocation) report.details = {allocation->describe()};
   raise_host_fault(report);
 }
@@ -194,7 +234,8 @@ void* allocate_on_device_heap(size_t bytes, void* pc) {
 void free_on_device_heap(void* address, void* pc) {
   if (!address) return;
   Allocation* allocation = nearest_allocation(arena_offset(address));
-  if (!allocation || allocation->freed_at || allocation->is_variable() || allocation->start != arena_offset(address))
+  if (!allocation || allocation->freed_at || allocation->is_variable() ||
+      allocation->start != arena_offset(address))
     return check_kernel_access(address, 1, 1, Op::store, Kind::plain, pc);
   release(*allocation, pc);
 }

@@ -6,7 +6,8 @@
 namespace cudasim {
 
 // An access by the running thread, at any address. `alignment` is what a GPU would demand.
-void check_kernel_access(const void* address, size_t bytes, size_t alignment, Op op, Kind kind, void* pc);
+void check_kernel_access(const void* address, size_t bytes, size_t alignment, Op op, Kind kind,
+                         void* pc);
 void check_host_access(const void* address, Op op);
 
 // Memory from malloc or new inside a kernel.

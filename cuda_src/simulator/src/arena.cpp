@@ -26,7 +26,9 @@ Zone zones[] = {{0, shared_zone_end, 0},
 auto& allocations = *new std::map<uintptr_t, Allocation>;
 auto& named_by_parameters = *new std::vector<uintptr_t>;
 
-Zone& zone_at(uintptr_t offset) { return zones[(offset >= shared_zone_end) + (offset >= device_zone_end)]; }
+Zone& zone_at(uintptr_t offset) {
+  return zones[(offset >= shared_zone_end) + (offset >= device_zone_end)];
+}
 
 Zone& zone_for(Space space) {
   if (space == Space::shared) return zones[0];
@@ -34,7 +36,9 @@ Zone& zone_for(Space space) {
 }
 
 // Wide enough that a wrong index lands in a gap, and nearest to the array it ran off.
-uintptr_t gap_for(size_t bytes) { return std::clamp<uintptr_t>((bytes + 4095) / 4096 * 8192, 128 << 10, 256 << 20); }
+uintptr_t gap_for(size_t bytes) {
+  return std::clamp<uintptr_t>((bytes + 4095) / 4096 * 8192, 128 << 10, 256 << 20);
+}
 
 // Addresses are reused only after the zone wraps round, so stale pointers stay recognisable.
 uintptr_t find_room(Zone& zone, size_t bytes) {
@@ -66,10 +70,12 @@ Allocation* allocate(size_t bytes, Space space, void* made_at) {
   prefer_huge_pages(start, bytes);
   // Poisoning commits the pages, which a program that merely reserves gigabytes never would.
   const bool poisoned = bytes <= (256 << 20);
-  if (poisoned) std::fill_n(reinterpret_cast<uint32_t*>(arena_address(start)), (bytes + 3) / 4, poison);
+  if (poisoned)
+    std::fill_n(reinterpret_cast<uint32_t*>(arena_address(start)), (bytes + 3) / 4, poison);
   mark_allocated(start, bytes);
   if (!poisoned && start >= device_zone_end) mark_written(start, bytes);
-  return &allocations.insert_or_assign(start, Allocation{start, bytes, space, made_at}).first->second;
+  return &allocations.insert_or_assign(start, Allocation{start, bytes, space, made_at})
+              .first->second;
 }
 
 void release(Allocation& allocation, void* freed_at) {
@@ -104,7 +110,8 @@ void name_allocation_after_parameter(Allocation& allocation, ArrayShape shape) {
 
 void forget_parameter_names() {
   for (uintptr_t start : named_by_parameters)
-    if (auto found = allocations.find(start); found != allocations.end()) found->second.set_shape({"", 1, 0});
+    if (auto found = allocations.find(start); found != allocations.end())
+      found->second.set_shape({"", 1, 0});
   named_by_parameters.clear();
 }
 
@@ -119,13 +126,15 @@ std::string Allocation::element_at(uintptr_t offset) const {
   if (name.empty()) return format("byte %lld of an allocation", byte);
   const long long index = byte >= 0 ? byte / size : (byte + 1) / size - 1;
   if (is_variable() && bytes == element_bytes && index == 0) return name;
-  if (columns && index >= 0) return format("%s[%lld][%lld]", name.c_str(), index / columns, index % columns);
+  if (columns && index >= 0)
+    return format("%s[%lld][%lld]", name.c_str(), index / columns, index % columns);
   return format("%s[%lld]", name.c_str(), index);
 }
 
 std::string Allocation::describe() const {
   std::string text = name.empty() ? format("the allocation has %zu bytes", bytes)
-                                  : format("%s has %zu elements (%zu bytes)", name.c_str(), bytes / element_bytes, bytes);
+                                  : format("%s has %zu elements (%zu bytes)", name.c_str(),
+                                           bytes / element_bytes, bytes);
   if (made_at) text += ", allocated at " + line_of(made_at).brief();
   if (freed_at) text += " and freed at " + line_of(freed_at).brief();
   return text;

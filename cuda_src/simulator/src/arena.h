@@ -18,8 +18,12 @@ constexpr size_t device_capacity = 4ull << 30;
 constexpr uint32_t poison = 0x7ff5a5a5;
 
 extern uintptr_t arena_base;
-inline uintptr_t arena_offset(const volatile void* p) { return reinterpret_cast<uintptr_t>(p) - arena_base; }
-inline char* arena_address(uintptr_t offset) { return reinterpret_cast<char*>(arena_base + offset); }
+inline uintptr_t arena_offset(const volatile void* p) {
+  return reinterpret_cast<uintptr_t>(p) - arena_base;
+}
+inline char* arena_address(uintptr_t offset) {
+  return reinterpret_cast<char*>(arena_base + offset);
+}
 
 enum class Space { shared, device, variable, constant, managed, pinned };
 
@@ -34,7 +38,8 @@ struct Allocation {
   size_t row_length = 0;
 
   bool holds(uintptr_t offset, size_t count) const {
-    return !freed_at && offset >= start && offset - start <= bytes && count <= bytes - (offset - start);
+    return !freed_at && offset >= start && offset - start <= bytes &&
+           count <= bytes - (offset - start);
   }
   bool is_variable() const { return !made_at; }
   void set_shape(ArrayShape shape);

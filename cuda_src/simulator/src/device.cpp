@@ -23,7 +23,8 @@ cudaDeviceProp simulated_properties() {
   p.sharedMemPerBlock = default_shared_limit;
   p.sharedMemPerBlockOptin = p.sharedMemPerMultiprocessor = opt_in_shared_limit;
   p.regsPerBlock = p.regsPerMultiprocessor = 64 << 10;
-  p.maxThreadsPerBlock = p.maxThreadsPerMultiProcessor = p.maxThreadsDim[0] = p.maxThreadsDim[1] = 1024;
+  p.maxThreadsPerBlock = p.maxThreadsPerMultiProcessor = p.maxThreadsDim[0] = p.maxThreadsDim[1] =
+      1024;
   p.maxThreadsDim[2] = 64;
   p.maxBlocksPerMultiProcessor = 16;
   p.maxGridSize[0] = INT32_MAX;
@@ -45,18 +46,24 @@ cudaError_t answer(T* destination, const T& value, int device = 0) {
 
 cudaError_t cudaGetDeviceCount(int* count) { return answer(count, 1); }
 cudaError_t cudaGetDevice(int* device) { return answer(device, 0); }
-cudaError_t cudaSetDevice(int device) { return device ? fail(cudaErrorInvalidDevice) : cudaSuccess; }
+cudaError_t cudaSetDevice(int device) {
+  return device ? fail(cudaErrorInvalidDevice) : cudaSuccess;
+}
 cudaError_t cudaDriverGetVersion(int* version) { return answer(version, CUDART_VERSION); }
 cudaError_t cudaRuntimeGetVersion(int* version) { return answer(version, CUDART_VERSION); }
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) { return answer(properties, simulated_properties(), device); }
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
+  return answer(properties, simulated_properties(), device);
+}
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
-#define CUDASIM_ANSWER(name, code, member) case name: return answer(value, int(simulated_properties().member), device);
+#define CUDASIM_ANSWER(name, code, member) \
+  case name: return answer(value, int(simulated_properties().member), device);
   switch (attribute) { CUDASIM_ATTRIBUTES(CUDASIM_ANSWER) }
   return fail(cudaErrorInvalidValue);
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void*, int threads, size_t shared_bytes) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void*, int threads,
+                                                          size_t shared_bytes) {
   if (threads <= 0) return fail(cudaErrorInvalidValue);
   const cudaDeviceProp p = simulated_properties();
   const int by_threads = p.maxThreadsPerMultiProcessor / ((threads + 31) / 32 * 32);

@@ -28,10 +28,13 @@ Finding* insert_finding(const char* kind, void* pc, void* other_pc, bool only_co
     return nullptr;
   }
   if (only_count) return nullptr;
-  return findings_by_site[site] = &findings.emplace_back(Finding{{kind, {}, "", {}, ""}, pc, other_pc});
+  return findings_by_site[site] =
+             &findings.emplace_back(Finding{{kind, {}, "", {}, ""}, pc, other_pc});
 }
 
-bool is_kind(const Finding& finding, const char* kind) { return !strcmp(finding.report.kind, kind); }
+bool is_kind(const Finding& finding, const char* kind) {
+  return !strcmp(finding.report.kind, kind);
+}
 
 // One mistake shows as several findings. Keep those that name its cause.
 bool is_consequence(const Finding& finding) {
@@ -40,7 +43,8 @@ bool is_consequence(const Finding& finding) {
   if (!unset && !is_kind(finding, "race")) return false;
   return std::any_of(findings.begin(), findings.end(), [&](const Finding& other) {
     if (is_kind(other, "divergent-barrier")) return true;
-    const bool real_race = is_kind(other, "race") && other.report.severity == Severity::error && !other.excused_if_polling;
+    const bool real_race = is_kind(other, "race") && other.report.severity == Severity::error &&
+                           !other.excused_if_polling;
     return unset && real_race && (other.pc == finding.pc || other.other_pc == finding.pc);
   });
 }
@@ -54,7 +58,9 @@ std::string identity_of(const Finding& finding) {
 
 }  // namespace
 
-Finding* add_finding(const char* kind, void* pc, void* other_pc) { return insert_finding(kind, pc, other_pc, thread_was_lost); }
+Finding* add_finding(const char* kind, void* pc, void* other_pc) {
+  return insert_finding(kind, pc, other_pc, thread_was_lost);
+}
 
 Finding* add_fatal_finding(const char* kind, void* pc, cudaError_t error, bool counted) {
   Finding* finding = insert_finding(kind, pc, nullptr, thread_was_lost && !counted);
@@ -84,16 +90,21 @@ void publish_findings() {
     if (finding->report.line.file.empty()) finding->report.line = line_of(finding->pc);
     if (finding->finish) finding->finish(finding->report);
     auto [first, is_new] = by_identity.emplace(identity_of(*finding), finding);
-    if (is_new) distinct.push_back(finding);
-    else first->second->count += finding->count;
+    if (is_new)
+      distinct.push_back(finding);
+    else
+      first->second->count += finding->count;
   }
 
   size_t published = 0;
   for (Finding* finding : distinct) {
     Report& report = finding->report;
-    if (!finding->error && report.severity == Severity::error && ++published > max_reports_per_launch) continue;
+    if (!finding->error && report.severity == Severity::error &&
+        ++published > max_reports_per_launch)
+      continue;
     std::string launch = describe_launch();
-    if (finding->counted && finding->count > 1) launch += format("; seen %llu times", static_cast<unsigned long long>(finding->count));
+    if (finding->counted && finding->count > 1)
+      launch += format("; seen %llu times", static_cast<unsigned long long>(finding->count));
     report.details.push_back(launch);
     raise_fault(report, finding->error);
   }
@@ -104,7 +115,8 @@ void publish_findings() {
 }
 
 std::string describe_thread(unsigned id, uint3 block) {
-  return "thread " + describe_coordinates(unflatten(id, blockDim), blockDim) + " of block " + describe_coordinates(block, gridDim);
+  return "thread " + describe_coordinates(unflatten(id, blockDim), blockDim) + " of block " +
+         describe_coordinates(block, gridDim);
 }
 std::string describe_thread(unsigned id) { return describe_thread(id, blockIdx); }
 std::string describe_running_thread() { return describe_thread(running->id); }

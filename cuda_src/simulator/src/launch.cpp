@@ -46,7 +46,8 @@ std::string describe_extent(uint3 extent) {
 }
 
 Report launch_report(const char* kind, const std::string& headline, const std::string& cure) {
-  return {kind, {current_launch.at.file, current_launch.at.line}, headline, {describe_launch()}, cure};
+  return {
+      kind, {current_launch.at.file, current_launch.at.line}, headline, {describe_launch()}, cure};
 }
 
 bool launch_is_legal(cudaStream_t stream) {
@@ -57,18 +58,26 @@ bool launch_is_legal(cudaStream_t stream) {
   const double threads = double(blockDim.x) * blockDim.y * blockDim.z;
   const unsigned max_threads = std::min(1024u, current_launch.call.max_threads);
   const auto opt_in = shared_opt_ins.find(current_launch.kernel);
-  const size_t shared_limit = opt_in == shared_opt_ins.end() ? default_shared_limit : opt_in->second;
+  const size_t shared_limit =
+      opt_in == shared_opt_ins.end() ? default_shared_limit : opt_in->second;
   if (!threads || !gridDim.x || !gridDim.y || !gridDim.z)
-    return reject("a grid or block dimension is 0", "round the grid up, (n + block - 1) / block, and skip the launch when n is 0");
+    return reject("a grid or block dimension is 0",
+                  "round the grid up, (n + block - 1) / block, and skip the launch when n is 0");
   if (threads > max_threads)
-    return reject(format("%.0f threads in a block, and the limit is %u", threads, max_threads), "use smaller blocks and more of them");
-  if (blockDim.z > 64) return reject("a block is at most 64 threads deep in z", "put the long dimension in x");
+    return reject(format("%.0f threads in a block, and the limit is %u", threads, max_threads),
+                  "use smaller blocks and more of them");
+  if (blockDim.z > 64)
+    return reject("a block is at most 64 threads deep in z", "put the long dimension in x");
   if (gridDim.x > INT32_MAX || gridDim.y > 65535 || gridDim.z > 65535)
-    return reject("a grid is at most 2147483647 blocks in x and 65535 in y and z", "put the long dimension in x, or loop over it in the kernel");
+    return reject("a grid is at most 2147483647 blocks in x and 65535 in y and z",
+                  "put the long dimension in x, or loop over it in the kernel");
   if (current_launch.dynamic_shared_bytes > shared_limit)
-    return reject(format("%zu bytes of dynamic shared memory, and the limit is %zu", current_launch.dynamic_shared_bytes, shared_limit),
+    return reject(format("%zu bytes of dynamic shared memory, and the limit is %zu",
+                         current_launch.dynamic_shared_bytes, shared_limit),
                   "ask for less, or raise the limit with cudaFuncSetAttribute");
-  if (!is_live_stream(stream)) return reject("its stream was never created, or was destroyed", "pass a stream from cudaStreamCreate");
+  if (!is_live_stream(stream))
+    return reject("its stream was never created, or was destroyed",
+                  "pass a stream from cudaStreamCreate");
   return true;
 }
 
@@ -78,8 +87,12 @@ bool work_is_affordable(double projected_work) {
   const double limit = setting && atof(setting) > 0 ? atof(setting) : 8e9;
   if (projected_work <= limit) return true;
   refuse_to_simulate(launch_report(
-        "too-large", format("this launch is too large to simulate: about %.1e memory accesses, and the limit is %.1e", projected_work, limit),
-        format("use a smaller size, or raise the limit with COURSE_SIM_MAX_WORK=%.0e and wait", 2 * projected_work)));
+      "too-large",
+      format(
+          "this launch is too large to simulate: about %.1e memory accesses, and the limit is %.1e",
+          projected_work, limit),
+      format("use a smaller size, or raise the limit with COURSE_SIM_MAX_WORK=%.0e and wait",
+             2 * projected_work)));
   return false;
 }
 
@@ -106,7 +119,8 @@ void run_grid() {
   for (int i = 0; i < staged.pointer_count; ++i) {
     const uintptr_t offset = arena_offset(staged.pointers[i].pointer);
     Allocation* allocation = nearest_allocation(offset);
-    if (allocation && allocation->start == offset) name_allocation_after_parameter(*allocation, staged.pointers[i].shape);
+    if (allocation && allocation->start == offset)
+      name_allocation_after_parameter(*allocation, staged.pointers[i].shape);
   }
   if (source_facts.times_itself) note_self_timing();
   begin_launch_epoch();
@@ -122,10 +136,15 @@ void run_grid() {
 
 bool launch_staged(SourceLine at, dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
   if (!staged.call.name) {
-    reject_call({"launch-error", {at.file, at.line}, "<<<...>>> on a function that is not a kernel", {}, "mark the function __global__"});
+    reject_call({"launch-error",
+                 {at.file, at.line},
+                 "<<<...>>> on a function that is not a kernel",
+                 {},
+                 "mark the function __global__"});
     return false;
   }
-  current_launch = {staged.call, _Unwind_FindEnclosingFunction(staged.inside_kernel), at, shared_bytes, 0};
+  current_launch = {staged.call, _Unwind_FindEnclosingFunction(staged.inside_kernel), at,
+                    shared_bytes, 0};
   staged.call.name = nullptr;
   gridDim = grid;
   blockDim = block;
@@ -138,7 +157,8 @@ bool launch_staged(SourceLine at, dim3 grid, dim3 block, size_t shared_bytes, cu
 }  // namespace
 
 uint3 unflatten(uint64_t index, uint3 extent) {
-  return {unsigned(index % extent.x), unsigned(index / extent.x % extent.y), unsigned(index / extent.x / extent.y)};
+  return {unsigned(index % extent.x), unsigned(index / extent.x % extent.y),
+          unsigned(index / extent.x / extent.y)};
 }
 
 std::string describe_coordinates(uint3 index, uint3 extent) {
@@ -148,11 +168,14 @@ std::string describe_coordinates(uint3 index, uint3 extent) {
 
 std::string describe_launch() {
   return format("in kernel %s, launched at %s with <<<%s, %s>>>", current_launch.call.name,
-                Line{current_launch.at.file, current_launch.at.line}.brief().c_str(), describe_extent(gridDim).c_str(),
-                describe_extent(blockDim).c_str());
+                Line{current_launch.at.file, current_launch.at.line}.brief().c_str(),
+                describe_extent(gridDim).c_str(), describe_extent(blockDim).c_str());
 }
 
-void note_self_timing() { print_notice("times that this program measures are the CPU simulator's, and say nothing about a GPU"); }
+void note_self_timing() {
+  print_notice(
+      "times that this program measures are the CPU simulator's, and say nothing about a GPU");
+}
 
 bool note_source(SourceFacts facts) {
   adopt_if_program(__builtin_return_address(0));
@@ -164,7 +187,10 @@ bool note_source(SourceFacts facts) {
 
 void report_unlaunched_call() {
   if (!staged.call.name) return;
-  publish({"launch-error", line_of(staged.inside_kernel), format("kernel %s was called like a function", staged.call.name), {},
+  publish({"launch-error",
+           line_of(staged.inside_kernel),
+           format("kernel %s was called like a function", staged.call.name),
+           {},
            "launch it with <<<blocks, threads>>> before the arguments"});
   staged.call.destroy(staged.call.arguments);
   staged.call.name = nullptr;
@@ -179,7 +205,8 @@ void stage_call(const KernelCall& call, void* inside_kernel) {
 }
 
 void name_pointer(const volatile void* pointer, ArrayShape shape) {
-  if (staged.pointer_count < int(std::size(staged.pointers))) staged.pointers[staged.pointer_count++] = {pointer, shape};
+  if (staged.pointer_count < int(std::size(staged.pointers)))
+    staged.pointers[staged.pointer_count++] = {pointer, shape};
 }
 
 void launch(SourceLine at, dim3 grid, dim3 block, size_t shared_bytes, cudaStream_t stream) {
@@ -198,29 +225,42 @@ const KernelSignature* signature_of(const void* kernel) {
   return found == signatures.end() ? nullptr : &found->second;
 }
 
-cudaError_t launch_by_handle(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes) {
+cudaError_t launch_by_handle(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_bytes) {
   const Line line = line_of(ApiCall::caller());
   const KernelSignature* signature = signature_of(kernel);
   if (!signature)
-    return reject_call({"unsupported", line, "the simulator does not support launching a template or overloaded kernel through void*", {},
-                        "pass the kernel without the cast, or launch it with <<<...>>>"}, cudaErrorInvalidDeviceFunction);
+    return reject_call(
+        {"unsupported",
+         line,
+         "the simulator does not support launching a template or overloaded kernel through void*",
+         {},
+         "pass the kernel without the cast, or launch it with <<<...>>>"},
+        cudaErrorInvalidDeviceFunction);
   if (signature->count && !arguments) return fail(cudaErrorInvalidValue);
   for (size_t i = 0; i < signature->count; ++i) {
-    const bool is_value = reinterpret_cast<uintptr_t>(arguments[i]) < (1 << 16) || arena_offset(arguments[i]) < device_zone_end;
+    const bool is_value = reinterpret_cast<uintptr_t>(arguments[i]) < (1 << 16) ||
+                          arena_offset(arguments[i]) < device_zone_end;
     if (is_value)
-      return reject_call({"launch-error", line, format("kernel argument %zu is a value, where its address is needed", i), {},
+      return reject_call({"launch-error",
+                          line,
+                          format("kernel argument %zu is a value, where its address is needed", i),
+                          {},
                           "list the address of each argument: {&a, &b, &n}"});
   }
   signature->call(kernel, arguments);
   // The return value is the check here, so the error counts as seen.
-  return launch_staged({line.file.c_str(), line.number}, grid, block, shared_bytes, nullptr) ? cudaSuccess : cudaPeekAtLastError();
+  return launch_staged({line.file.c_str(), line.number}, grid, block, shared_bytes, nullptr)
+             ? cudaSuccess
+             : cudaPeekAtLastError();
 }
 
 }  // namespace cudasim
 
 using namespace cudasim;
 
-cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes, cudaStream_t stream) {
+cudaError_t cudaLaunchKernel(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_bytes, cudaStream_t stream) {
   ApiCall call;
   if (!is_live_stream(stream)) return fail(cudaErrorInvalidResourceHandle);
   return launch_by_handle(kernel, grid, block, arguments, shared_bytes);

@@ -25,7 +25,8 @@ std::string describe_coordinates(uint3 index, uint3 extent);
 uint3 unflatten(uint64_t index, uint3 extent);
 
 // Launches by handle, with the caller of the current API call as the launch's line.
-cudaError_t launch_by_handle(const void* kernel, dim3 grid, dim3 block, void** arguments, size_t shared_bytes);
+cudaError_t launch_by_handle(const void* kernel, dim3 grid, dim3 block, void** arguments,
+                             size_t shared_bytes);
 const KernelSignature* signature_of(const void* kernel);
 
 void report_unlaunched_call();

@@ -15,7 +15,8 @@ namespace {
 void check_bytes(const void* address, size_t bytes, Op op, void* pc) {
   if (!running) return bytes ? check_host_access(address, op) : void();
   // clang turns `float4 v = *p` into memcpy.
-  const bool is_vector = source_facts.copies_vectors_by_memcpy && (bytes == 8 || bytes == 16) && source_facts.vector_widths & bytes;
+  const bool is_vector = source_facts.copies_vectors_by_memcpy && (bytes == 8 || bytes == 16) &&
+                         source_facts.vector_widths & bytes;
   check_kernel_access(address, bytes, is_vector ? bytes : 1, op, Kind::plain, pc);
 }
 
@@ -36,24 +37,39 @@ void* checked_fill(void* to, int byte, size_t bytes, void* pc) {
 #pragma GCC visibility push(default)
 extern "C" {
 
-void* __wrap_memcpy(void* to, const void* from, size_t bytes) { return checked_move(to, from, bytes, CALLER); }
-void* __wrap_memmove(void* to, const void* from, size_t bytes) { return checked_move(to, from, bytes, CALLER); }
-void* __wrap_memset(void* to, int byte, size_t bytes) { return checked_fill(to, byte, bytes, CALLER); }
-void* __tsan_memcpy(void* to, const void* from, size_t bytes) { return checked_move(to, from, bytes, CALLER); }
-void* __tsan_memmove(void* to, const void* from, size_t bytes) { return checked_move(to, from, bytes, CALLER); }
-void* __tsan_memset(void* to, int byte, size_t bytes) { return checked_fill(to, byte, bytes, CALLER); }
+void* __wrap_memcpy(void* to, const void* from, size_t bytes) {
+  return checked_move(to, from, bytes, CALLER);
+}
+void* __wrap_memmove(void* to, const void* from, size_t bytes) {
+  return checked_move(to, from, bytes, CALLER);
+}
+void* __wrap_memset(void* to, int byte, size_t bytes) {
+  return checked_fill(to, byte, bytes, CALLER);
+}
+void* __tsan_memcpy(void* to, const void* from, size_t bytes) {
+  return checked_move(to, from, bytes, CALLER);
+}
+void* __tsan_memmove(void* to, const void* from, size_t bytes) {
+  return checked_move(to, from, bytes, CALLER);
+}
+void* __tsan_memset(void* to, int byte, size_t bytes) {
+  return checked_fill(to, byte, bytes, CALLER);
+}
 
 int __wrap_printf(const char* pattern, ...) {
   va_list arguments;
   va_start(arguments, pattern);
   int result = 0;
-  if (running) queue_device_output(vformat(pattern, arguments));
-  else result = vprintf(pattern, arguments);
+  if (running)
+    queue_device_output(vformat(pattern, arguments));
+  else
+    result = vprintf(pattern, arguments);
   va_end(arguments);
   return result;
 }
 
-void __wrap___assert_fail(const char* condition, const char* file, unsigned line, const char* function) {
+void __wrap___assert_fail(const char* condition, const char* file, unsigned line,
+                          const char* function) {
   if (!running) __assert_fail(condition, file, line, function);
   if (Finding* finding = add_fatal_finding("assert", CALLER, cudaErrorAssert)) {
     finding->report.line = {file, int(line)};
@@ -63,19 +79,35 @@ void __wrap___assert_fail(const char* condition, const char* file, unsigned line
   abandon_thread();
 }
 
-void* __wrap_malloc(size_t bytes) { return running ? allocate_on_device_heap(bytes, CALLER) : malloc(bytes); }
+void* __wrap_malloc(size_t bytes) {
+  return running ? allocate_on_device_heap(bytes, CALLER) : malloc(bytes);
+}
 void __wrap_free(void* address) {
   if (running) return free_on_device_heap(address, CALLER);
   if (arena_offset(address) >= arena_bytes) return free(address);
-  raise_host_fault({"device-pointer", line_of(CALLER), "free() was given memory that CUDA allocated", {}, "use cudaFree, or cudaFreeHost for pinned memory"});
+  raise_host_fault({"device-pointer",
+                    line_of(CALLER),
+                    "free() was given memory that CUDA allocated",
+                    {},
+                    "use cudaFree, or cudaFreeHost for pinned memory"});
 }
 
 // operator new, new[], delete and delete[], by their mangled names
-void* __wrap__Znwm(size_t bytes) { return running ? allocate_on_device_heap(bytes, CALLER) : operator new(bytes); }
-void* __wrap__Znam(size_t bytes) { return running ? allocate_on_device_heap(bytes, CALLER) : operator new[](bytes); }
-void __wrap__ZdlPv(void* address) { running ? free_on_device_heap(address, CALLER) : operator delete(address); }
-void __wrap__ZdlPvm(void* address) { running ? free_on_device_heap(address, CALLER) : operator delete(address); }
-void __wrap__ZdaPv(void* address) { running ? free_on_device_heap(address, CALLER) : operator delete[](address); }
+void* __wrap__Znwm(size_t bytes) {
+  return running ? allocate_on_device_heap(bytes, CALLER) : operator new(bytes);
+}
+void* __wrap__Znam(size_t bytes) {
+  return running ? allocate_on_device_heap(bytes, CALLER) : operator new[](bytes);
+}
+void __wrap__ZdlPv(void* address) {
+  running ? free_on_device_heap(address, CALLER) : operator delete(address);
+}
+void __wrap__ZdlPvm(void* address) {
+  running ? free_on_device_heap(address, CALLER) : operator delete(address);
+}
+void __wrap__ZdaPv(void* address) {
+  running ? free_on_device_heap(address, CALLER) : operator delete[](address);
+}
 
 }  // extern "C"
 #pragma GCC visibility pop

@@ -13,7 +13,8 @@ namespace {
 bool in_arena(const void* pointer) { return arena_offset(pointer) < arena_bytes; }
 bool only_on_device(const void* pointer) { return arena_offset(pointer) < device_zone_end; }
 
-cudaError_t reject(const char* kind, const std::string& headline, const Allocation* allocation, const char* cure) {
+cudaError_t reject(const char* kind, const std::string& headline, const Allocation* allocation,
+                   const char* cure) {
   Report report{kind, line_of(ApiCall::caller()), headline, {}, cure};
   if (allocation) report.details = {allocation->describe()};
   return reject_call(report);
@@ -34,48 +35,69 @@ cudaError_t free_for_api(void* pointer, bool pinned) {
   const cudaError_t device_error = wait_for_device();
   if (!pointer) return device_error;
   Allocation* allocation = nearest_allocation(arena_offset(pointer));
-  if (!allocation || allocation->start != arena_offset(pointer) || allocation->is_variable() || (allocation->space == Space::pinned) != pinned)
-    return reject("bad-free", "this pointer did not come from the matching allocation call", nullptr,
-                  "pair cudaMalloc with cudaFree, cudaMallocHost with cudaFreeHost, and malloc with free");
-  if (allocation->freed_at) return reject("use-after-free", "this memory was freed already", allocation, "free each allocation once");
+  if (!allocation || allocation->start != arena_offset(pointer) || allocation->is_variable() ||
+      (allocation->space == Space::pinned) != pinned)
+    return reject(
+        "bad-free", "this pointer did not come from the matching allocation call", nullptr,
+        "pair cudaMalloc with cudaFree, cudaMallocHost with cudaFreeHost, and malloc with free");
+  if (allocation->freed_at)
+    return reject("use-after-free", "this memory was freed already", allocation,
+                  "free each allocation once");
   release(*allocation, ApiCall::caller());
   return device_error;
 }
 
-bool check_copy_end(const void* pointer, size_t bytes, bool said_device, bool said_host, const char* role) {
-  if (!pointer) return !reject("bad-copy", format("%s is a null pointer", role), nullptr, "allocate it first, and check that the allocation succeeded");
+bool check_copy_end(const void* pointer, size_t bytes, bool said_device, bool said_host,
+                    const char* role) {
+  if (!pointer)
+    return !reject("bad-copy", format("%s is a null pointer", role), nullptr,
+                   "allocate it first, and check that the allocation succeeded");
   if (said_device ? !in_arena(pointer) : said_host && only_on_device(pointer))
-    return !reject("bad-copy", format("%s is %s memory, but the direction says %s", role, said_device ? "host" : "device", said_device ? "device" : "host"),
-                   nullptr, "the order is cudaMemcpy(destination, source, bytes, direction); make the direction match the pointers");
+    return !reject("bad-copy",
+                   format("%s is %s memory, but the direction says %s", role,
+                          said_device ? "host" : "device", said_device ? "device" : "host"),
+                   nullptr,
+                   "the order is cudaMemcpy(destination, source, bytes, direction); make the "
+                   "direction match the pointers");
   return !in_arena(pointer) || check_device_range(pointer, bytes, role);
 }
 
-cudaError_t copy_rows(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind) {
+cudaError_t copy_rows(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
+                      size_t height, cudaMemcpyKind kind) {
   if (unsigned(kind) > cudaMemcpyDefault) return fail(cudaErrorInvalidMemcpyDirection);
   if (width > to_pitch || width > from_pitch) return fail(cudaErrorInvalidPitchValue);
   if (!width || !height) return cudaSuccess;
   const bool stated = kind != cudaMemcpyDefault;
   const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
   const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
-  if (!check_copy_end(to, to_pitch * (height - 1) + width, to_device, stated && !to_device, "the copy's destination") ||
-      !check_copy_end(from, from_pitch * (height - 1) + width, from_device, stated && !from_device, "the copy's source"))
+  if (!check_copy_end(to, to_pitch * (height - 1) + width, to_device, stated && !to_device,
+                      "the copy's destination") ||
+      !check_copy_end(from, from_pitch * (height - 1) + width, from_device, stated && !from_device,
+                      "the copy's source"))
     return cudaErrorInvalidValue;
   for (size_t row = 0; row < height; ++row) {
     char* row_to = static_cast<char*>(to) + row * to_pitch;
     const char* row_from = static_cast<const char*>(from) + row * from_pitch;
     memmove(row_to, row_from, width);
     if (!in_arena(to)) continue;
-    if (only_on_device(from)) copy_written_marks(arena_offset(row_to), arena_offset(row_from), width);
-    else mark_written(arena_offset(row_to), width);
+    if (only_on_device(from))
+      copy_written_marks(arena_offset(row_to), arena_offset(row_from), width);
+    else
+      mark_written(arena_offset(row_to), width);
   }
   return cudaSuccess;
 }
 
 const Allocation* find_symbol(const void* symbol) {
   const Allocation* variable = nearest_allocation(arena_offset(symbol));
-  if (variable && variable->is_variable() && variable->holds(arena_offset(symbol), 1)) return variable;
-  reject_call({"bad-copy", line_of(ApiCall::caller()), "this is not a __device__ or __constant__ variable", {},
-               "pass the variable itself, with no & and no quotes"}, cudaErrorInvalidSymbol);
+  if (variable && variable->is_variable() && variable->holds(arena_offset(symbol), 1))
+    return variable;
+  reject_call({"bad-copy",
+               line_of(ApiCall::caller()),
+               "this is not a __device__ or __constant__ variable",
+               {},
+               "pass the variable itself, with no & and no quotes"},
+              cudaErrorInvalidSymbol);
   return nullptr;
 }
 
@@ -84,18 +106,31 @@ const Allocation* find_symbol(const void* symbol) {
 bool cudasim::check_device_range(const void* pointer, size_t bytes, const char* role) {
   const Allocation* allocation = nearest_allocation(arena_offset(pointer));
   if (allocation && allocation->holds(arena_offset(pointer), bytes)) return true;
-  if (!allocation) reject("host-pointer", format("%s is not device memory", role), nullptr, "pass the pointer from cudaMalloc");
-  else if (allocation->freed_at) reject("use-after-free", format("%s was freed already", role), allocation, "call cudaFree after the last use");
-  else reject("bad-copy", format("%s is too small: the call needs %zu bytes from %s", role, bytes, allocation->element_at(arena_offset(pointer)).c_str()),
-              allocation, "sizes are in bytes: allocate and copy n * sizeof(element)");
+  if (!allocation)
+    reject("host-pointer", format("%s is not device memory", role), nullptr,
+           "pass the pointer from cudaMalloc");
+  else if (allocation->freed_at)
+    reject("use-after-free", format("%s was freed already", role), allocation,
+           "call cudaFree after the last use");
+  else
+    reject("bad-copy",
+           format("%s is too small: the call needs %zu bytes from %s", role, bytes,
+                  allocation->element_at(arena_offset(pointer)).c_str()),
+           allocation, "sizes are in bytes: allocate and copy n * sizeof(element)");
   return false;
 }
 
-void* cudasim::variable_storage(const volatile void* initial, size_t bytes, ArrayShape shape, VariableSpace space) {
+void* cudasim::variable_storage(const volatile void* initial, size_t bytes, ArrayShape shape,
+                                VariableSpace space) {
   ApiCall call;
-  Allocation* variable = allocate(bytes, space == VariableSpace::managed ? Space::managed : space == VariableSpace::constant ? Space::constant : Space::variable, nullptr);
+  Allocation* variable = allocate(bytes,
+                                  space == VariableSpace::managed    ? Space::managed
+                                  : space == VariableSpace::constant ? Space::constant
+                                                                     : Space::variable,
+                                  nullptr);
   if (!variable) {
-    publish({"too-large", {}, format("no room for the %zu bytes of %s", bytes, shape.name), {}, ""});
+    publish(
+        {"too-large", {}, format("no room for the %zu bytes of %s", bytes, shape.name), {}, ""});
     exit(1);
   }
   variable->set_shape(shape);
@@ -147,29 +182,38 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
   if (!attributes) return fail(cudaErrorInvalidValue);
   const Allocation* allocation = nearest_allocation(arena_offset(pointer));
   void* address = const_cast<void*>(pointer);
-  if (!allocation || !allocation->holds(arena_offset(pointer), 1)) *attributes = {cudaMemoryTypeUnregistered, -2, nullptr, address};
-  else if (only_on_device(pointer)) *attributes = {cudaMemoryTypeDevice, 0, address, nullptr};
-  else *attributes = {allocation->space == Space::pinned ? cudaMemoryTypeHost : cudaMemoryTypeManaged, 0, address, address};
+  if (!allocation || !allocation->holds(arena_offset(pointer), 1))
+    *attributes = {cudaMemoryTypeUnregistered, -2, nullptr, address};
+  else if (only_on_device(pointer))
+    *attributes = {cudaMemoryTypeDevice, 0, address, nullptr};
+  else
+    *attributes = {allocation->space == Space::pinned ? cudaMemoryTypeHost : cudaMemoryTypeManaged,
+                   0, address, address};
   return cudaSuccess;
 }
 
 cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* host_pointer, unsigned) {
   ApiCall call;
   if (!in_arena(host_pointer))
-    return reject("unsupported", "the simulator does not support mapping memory that cudaHostAlloc did not allocate", nullptr, "allocate it with cudaHostAlloc");
+    return reject(
+        "unsupported",
+        "the simulator does not support mapping memory that cudaHostAlloc did not allocate",
+        nullptr, "allocate it with cudaHostAlloc");
   *device_pointer = host_pointer;
   return sticky_error();
 }
 
-cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
-                              cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                              size_t width, size_t height, cudaMemcpyKind kind,
+                              cudaStream_t stream) {
   ApiCall call;
   if (!is_live_stream(stream)) return fail(cudaErrorInvalidResourceHandle);
   cudaError_t error = sticky_error();
   return error ? error : copy_rows(to, to_pitch, from, from_pitch, width, height, kind);
 }
 
-cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height, cudaMemcpyKind kind) {
+cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                         size_t width, size_t height, cudaMemcpyKind kind) {
   ApiCall call;
   cudaError_t error = wait_for_device();
   return error ? error : copy_rows(to, to_pitch, from, from_pitch, width, height, kind);
@@ -180,7 +224,8 @@ cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind 
   return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
 }
 
-cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind, cudaStream_t stream) {
+cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
+                            cudaStream_t stream) {
   ApiCall call;
   return cudaMemcpy2DAsync(to, bytes, from, bytes, bytes, 1, kind, stream);
 }
@@ -188,7 +233,8 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 cudaError_t cudaMemset2D(void* to, size_t pitch, int byte, size_t width, size_t height) {
   ApiCall call;
   if (cudaError_t error = sticky_error(); error || !width || !height) return error;
-  if (!check_device_range(to, pitch * (height - 1) + width, "the memory to fill")) return cudaErrorInvalidValue;
+  if (!check_device_range(to, pitch * (height - 1) + width, "the memory to fill"))
+    return cudaErrorInvalidValue;
   for (size_t row = 0; row < height; ++row) {
     memset(static_cast<char*>(to) + row * pitch, byte, width);
     mark_written(arena_offset(to) + row * pitch, width);

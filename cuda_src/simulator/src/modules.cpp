@@ -24,7 +24,8 @@ struct ModuleFolders : std::vector<std::string> {
 auto& compiled_modules = *new std::map<std::string, CompiledModule>;
 
 CompiledModule compile_in_new_folder(const std::string& source) {
-  std::string folder = std::string(getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp") + "/cudasim-XXXXXX";
+  std::string folder =
+      std::string(getenv("TMPDIR") ? getenv("TMPDIR") : "/tmp") + "/cudasim-XXXXXX";
   FILE* file = mkdtemp(folder.data()) ? fopen((folder + "/module.cu").c_str(), "w") : nullptr;
   if (!file) return {nullptr, "cannot write to " + folder};
   module_folders.push_back(folder);
@@ -32,7 +33,9 @@ CompiledModule compile_in_new_folder(const std::string& source) {
   fclose(file);
 
   const char* python = getenv("COURSE_PYTHON");
-  const Finished compiler = run_program({python ? python : "python3", "-m", "course_lib.simulator.compiler", "module", folder + "/module.cu", folder + "/module.so"});
+  const Finished compiler =
+      run_program({python ? python : "python3", "-m", "course_lib.simulator.compiler", "module",
+                   folder + "/module.cu", folder + "/module.so"});
   if (!compiler.succeeded) return {nullptr, compiler.output};
   void* library = dlopen((folder + "/module.so").c_str(), RTLD_NOW | RTLD_LOCAL);
   return {library, library ? compiler.output : dlerror()};
@@ -42,7 +45,8 @@ CompiledModule compile_in_new_folder(const std::string& source) {
 
 CompiledModule compile_module(const std::string& source) {
   auto known = compiled_modules.find(source);
-  return known != compiled_modules.end() ? known->second : compiled_modules[source] = compile_in_new_folder(source);
+  return known != compiled_modules.end() ? known->second
+                                         : compiled_modules[source] = compile_in_new_folder(source);
 }
 
 }  // namespace cudasim

@@ -31,7 +31,8 @@ thread_local int call_depth = 0;
 thread_local void* outermost_caller = nullptr;
 
 const char* plain_error_text(cudaError_t error) {
-#define CUDASIM_TEXT(name, code, text) case name: return text;
+#define CUDASIM_TEXT(name, code, text) \
+  case name: return text;
   switch (error) { CUDASIM_ERRORS(CUDASIM_TEXT) }
   return "unrecognized error code";
 }
@@ -46,8 +47,11 @@ void finish_program(int status, void*) {
   report_unlaunched_call();
   if (process.rejected_launch) {
     Report& report = *process.rejected_launch;
-    if (!process.rejection_seen) report.details.push_back("the kernel never ran, and the program never called cudaGetLastError to find out");
-    else if (status == 0) report.severity = Severity::warning;
+    if (!process.rejection_seen)
+      report.details.push_back(
+          "the kernel never ran, and the program never called cudaGetLastError to find out");
+    else if (status == 0)
+      report.severity = Severity::warning;
     publish(report);
   }
   write_trace();
@@ -138,7 +142,9 @@ void flush_device_output() {
 void adopt_if_program(void* pc) {
   Dl_info info;
   link_map* image;
-  if (process.is_program || !dladdr1(pc, &info, reinterpret_cast<void**>(&image), RTLD_DL_LINKMAP) || *image->l_name) return;
+  if (process.is_program ||
+      !dladdr1(pc, &info, reinterpret_cast<void**>(&image), RTLD_DL_LINKMAP) || *image->l_name)
+    return;
   process.is_program = true;
   setvbuf(stdout, nullptr, _IOLBF, 0);  // so that a crash keeps what was printed
   on_exit(finish_program, nullptr);
@@ -164,7 +170,8 @@ cudaError_t cudaGetLastError() {
 }
 
 const char* cudaGetErrorName(cudaError_t error) {
-#define CUDASIM_NAME(name, code, text) case name: return #name;
+#define CUDASIM_NAME(name, code, text) \
+  case name: return #name;
   switch (error) { CUDASIM_ERRORS(CUDASIM_NAME) }
   return "unrecognized error code";
 }

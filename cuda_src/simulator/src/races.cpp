@@ -27,17 +27,21 @@ auto& block_epochs = *new std::vector<uint32_t>;
 auto& release_epochs = *new std::unordered_map<uintptr_t, uint32_t>;
 auto& doubtful_writes = *new std::vector<DoubtfulWrite>;
 
-uint32_t word_value(uintptr_t word) { return *reinterpret_cast<uint32_t*>(arena_address(word * 4)); }
+uint32_t word_value(uintptr_t word) {
+  return *reinterpret_cast<uint32_t*>(arena_address(word * 4));
+}
 
 bool happens_before(Record past, const Thread& thread) {
   if (past < floors.launch || epoch_of(past) <= thread.acquired_epoch) return true;
   if (past < floors.block) return false;
   const unsigned other = thread_of(past);
   if (past < floors.barrier || other == thread.id) return true;
-  return other / 32 == thread.id / 32 && epoch_of(past) < std::max(thread.warp_synced_epoch, thread.lane_synced_epoch[other % 32]);
+  return other / 32 == thread.id / 32 &&
+         epoch_of(past) < std::max(thread.warp_synced_epoch, thread.lane_synced_epoch[other % 32]);
 }
 
-Conflict conflict_with(const Access& access, uintptr_t byte, Record past, Op past_op, bool was_unset) {
+Conflict conflict_with(const Access& access, uintptr_t byte, Record past, Op past_op,
+                       bool was_unset) {
   uint3 block = blockIdx;
   if (past < floors.block) {
     const auto after = std::upper_bound(block_epochs.begin(), block_epochs.end(), epoch_of(past));
@@ -48,13 +52,16 @@ Conflict conflict_with(const Access& access, uintptr_t byte, Record past, Op pas
 
 // Atomics never race with each other. In global memory, volatile is how flags are passed.
 bool both_synchronise(const Access& access, Record past) {
-  auto synchronises = [&](Kind kind) { return kind == Kind::atomic || (kind == Kind::volatile_ && access.offset >= shared_zone_end); };
+  auto synchronises = [&](Kind kind) {
+    return kind == Kind::atomic || (kind == Kind::volatile_ && access.offset >= shared_zone_end);
+  };
   return synchronises(access.kind) && synchronises(kind_of(past));
 }
 
 void check_read(const Access& access, uintptr_t byte, Record write, Record& read) {
   Thread& thread = *running;
-  if (kind_of(write) == Kind::in_flight || (!happens_before(write, thread) && !both_synchronise(access, write))) {
+  if (kind_of(write) == Kind::in_flight ||
+      (!happens_before(write, thread) && !both_synchronise(access, write))) {
     thread.peeked_address = arena_address(access.offset);
     thread.peeked_pc = access.pc;
     report_race(conflict_with(access, byte, write, Op::store, false));
@@ -62,7 +69,8 @@ void check_read(const Access& access, uintptr_t byte, Record write, Record& read
   // Of concurrent readers keep the first: a later one that writes then differs from it.
   if (happens_before(read, thread)) {
     const Record others = (read ^ thread.stamp) >> thread_shift ? 0 : read & several_readers;
-    read = thread.stamp | Record(access.kind) << kind_shift | others | (uintptr_t(access.pc) & pc_mask);
+    read = thread.stamp | Record(access.kind) << kind_shift | others |
+           (uintptr_t(access.pc) & pc_mask);
   } else if (tracing && thread_of(read) / 32 == thread.id / 32) {
     read |= several_readers;  // in lockstep the first reader may yet be the one that writes
   }
@@ -72,25 +80,33 @@ void check_write(const Access& access, uintptr_t byte, Record& write, Record rea
   Thread& thread = *running;
   auto suspect = [&](Record past, Op past_op) {
     const Conflict conflict = conflict_with(access, byte, past, past_op, was_unset);
-    if (was_unset || access.kind == Kind::in_flight || access.kind == Kind::atomic || kind_of(past) == Kind::atomic) return report_race(conflict);
+    if (was_unset || access.kind == Kind::in_flight || access.kind == Kind::atomic ||
+        kind_of(past) == Kind::atomic)
+      return report_race(conflict);
     doubtful_writes.push_back({conflict, byte / 4, word_value(byte / 4)});
     has_doubtful_writes = true;
   };
   const bool own_read = (read ^ thread.stamp) >> thread_shift == 0;
   if (access.kind == Kind::atomic && own_read) excuse_polling_read(pc_of(read, access.pc));
-  if ((!happens_before(read, thread) || (own_read && read & several_readers)) && !both_synchronise(access, read)) suspect(read, Op::load);
+  if ((!happens_before(read, thread) || (own_read && read & several_readers)) &&
+      !both_synchronise(access, read))
+    suspect(read, Op::load);
   if (!happens_before(write, thread) && !both_synchronise(access, write)) suspect(write, Op::store);
   write = thread.stamp | Record(access.kind) << kind_shift | (uintptr_t(access.pc) & pc_mask);
 }
 
 void check_cell(const Access& access, uintptr_t byte, Record& write, Record& read) {
-  if (access.op == Op::load) check_read(access, byte, write, read);
-  else check_write(access, byte, write, read, !(states()[byte / 4] >> byte % 4 & 1) && byte < device_zone_end);
+  if (access.op == Op::load)
+    check_read(access, byte, write, read);
+  else
+    check_write(access, byte, write, read,
+                !(states()[byte / 4] >> byte % 4 & 1) && byte < device_zone_end);
 }
 
 void restart_epochs(uint64_t next_block) {
   forget_all_accesses();
-  for (Thread* thread = block_threads; thread != block_threads + 1024; ++thread) std::fill_n(thread->lane_synced_epoch, 32, 0);
+  for (Thread* thread = block_threads; thread != block_threads + 1024; ++thread)
+    std::fill_n(thread->lane_synced_epoch, 32, 0);
   epoch = 0;
   begin_launch_epoch();
   first_remembered_block = next_block;
@@ -120,7 +136,8 @@ void begin_block_epoch(uint64_t flat_index, unsigned thread_count) {
 void order_block(unsigned thread_count) {
   floors.barrier = stamp_for(++epoch, 0);
   uint32_t acquired = 0;
-  for (unsigned id = 0; id < thread_count; ++id) acquired = std::max(acquired, block_threads[id].acquired_epoch);
+  for (unsigned id = 0; id < thread_count; ++id)
+    acquired = std::max(acquired, block_threads[id].acquired_epoch);
   for (unsigned id = 0; id < thread_count; ++id) {
     Thread& thread = block_threads[id];
     thread.stamp = stamp_for(epoch, id);
@@ -136,15 +153,18 @@ void order_lanes(Thread* lanes, unsigned group, bool whole_warp) {
     const Thread& member = lanes[__builtin_ctz(rest)];
     acquired = std::max(acquired, member.acquired_epoch);
     for (int lane = 0; lane < 32 && !whole_warp; ++lane)
-      known[lane] = group >> lane & 1 ? epoch : std::max(known[lane], member.lane_synced_epoch[lane]);
+      known[lane] =
+          group >> lane & 1 ? epoch : std::max(known[lane], member.lane_synced_epoch[lane]);
   }
   for (unsigned rest = group; rest; rest &= rest - 1) {
     Thread& member = lanes[__builtin_ctz(rest)];
     member.stamp = stamp_for(epoch, member.id);
     member.acquired_epoch = acquired;
     member.finely_ordered = true;
-    if (whole_warp) member.warp_synced_epoch = epoch;
-    else std::copy_n(known, 32, member.lane_synced_epoch);
+    if (whole_warp)
+      member.warp_synced_epoch = epoch;
+    else
+      std::copy_n(known, 32, member.lane_synced_epoch);
   }
 }
 
@@ -162,7 +182,8 @@ void check_races(const Access& access, uintptr_t word, unsigned mask) {
 
 void acquire_ordering(const Access& access) {
   Thread& thread = *running;
-  if (access.kind == Kind::atomic && thread.peeked_address == arena_address(access.offset)) excuse_polling_read(thread.peeked_pc);
+  if (access.kind == Kind::atomic && thread.peeked_address == arena_address(access.offset))
+    excuse_polling_read(thread.peeked_pc);
   if (access.op == Op::load || access.kind == Kind::atomic) {
     if (auto released = release_epochs.find(access.offset); released != release_epochs.end()) {
       thread.acquired_epoch = std::max(thread.acquired_epoch, released->second);

@@ -25,7 +25,8 @@ extern bool has_doubtful_writes;
 
 // The common cases, cheap enough for every access. False means "look closer".
 inline bool plainly_ordered(Record past, Record stamp) {
-  return past - floors.block < floors.barrier - floors.block || past < floors.launch || (past ^ stamp) >> kind_shift == 0;
+  return past - floors.block < floors.barrier - floors.block || past < floors.launch ||
+         (past ^ stamp) >> kind_shift == 0;
 }
 
 void begin_launch_epoch();

@@ -19,9 +19,11 @@ void print_once(const std::string& identity, const std::string& text) {
 }  // namespace
 
 std::string Report::render() const {
-  std::string text = format("%s: %s: %s [%s]\n", line.file.empty() ? "simulator" : line.brief().c_str(),
-                            severity == Severity::error ? "error" : "warning", headline.c_str(), kind);
-  if (std::string source = line.text(); !source.empty()) text += format("  %4d | %s\n", line.number, source.c_str());
+  std::string text =
+      format("%s: %s: %s [%s]\n", line.file.empty() ? "simulator" : line.brief().c_str(),
+             severity == Severity::error ? "error" : "warning", headline.c_str(), kind);
+  if (std::string source = line.text(); !source.empty())
+    text += format("  %4d | %s\n", line.number, source.c_str());
   for (const std::string& detail : details) text += "  " + detail + "\n";
   return cure.empty() ? text : text + "  cure: " + cure + "\n";
 }

@@ -27,10 +27,13 @@ void advise_range(uintptr_t offset, size_t bytes, int advice) {
 
 bool map_arena() {
   static const bool mapped = [] {
-    void* start = mmap(nullptr, mapping_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* start = mmap(nullptr, mapping_bytes, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) {
-      fprintf(stderr, "simulator: error: cannot reserve %zu GiB of address space (it uses little of it); "
-                      "lift `ulimit -v` or strict overcommit\n", mapping_bytes >> 30);
+      fprintf(stderr,
+              "simulator: error: cannot reserve %zu GiB of address space (it uses little of it); "
+              "lift `ulimit -v` or strict overcommit\n",
+              mapping_bytes >> 30);
       return false;
     }
     madvise(start, mapping_bytes, MADV_DONTDUMP);
@@ -77,6 +80,8 @@ void discard_range(uintptr_t offset, size_t bytes) {
   advise_pages(byte_reads() + offset, bytes * sizeof(Record), MADV_DONTNEED);
 }
 
-void forget_all_accesses() { madvise(word_writes(), mapping_bytes - 2 * arena_bytes, MADV_DONTNEED); }
+void forget_all_accesses() {
+  madvise(word_writes(), mapping_bytes - 2 * arena_bytes, MADV_DONTNEED);
+}
 
 }  // namespace cudasim

@@ -20,7 +20,9 @@ constexpr Record split_word = ~0ull;  // this word's history is kept byte by byt
 inline uint32_t epoch_of(Record r) { return r >> epoch_shift; }
 inline unsigned thread_of(Record r) { return r >> thread_shift & 1023; }
 inline Kind kind_of(Record r) { return Kind(r >> kind_shift & 3); }
-inline Record stamp_for(uint32_t epoch, unsigned thread) { return Record(epoch) << epoch_shift | Record(thread) << thread_shift; }
+inline Record stamp_for(uint32_t epoch, unsigned thread) {
+  return Record(epoch) << epoch_shift | Record(thread) << thread_shift;
+}
 
 // A record keeps the low bits of its code address; the rest come from code close by.
 inline void* pc_of(Record r, void* nearby) {

@@ -26,7 +26,11 @@ size_t static_bytes = 0;
 Allocation* allocate_shared(size_t bytes) {
   Allocation* allocation = allocate(bytes, Space::shared, nullptr);
   if (allocation) return allocation;
-  raise_fault({"too-large", {}, "the simulator has no room for another __shared__ array", {}, "restart the program or the notebook's kernel"},
+  raise_fault({"too-large",
+               {},
+               "the simulator has no room for another __shared__ array",
+               {},
+               "restart the program or the notebook's kernel"},
               cudaErrorMemoryAllocation);
   if (running) abandon_thread();
   exit(1);
@@ -40,9 +44,12 @@ Allocation& dynamic_array() {
 void check_total_size(void* pc) {
   const size_t total = static_bytes + current_launch.dynamic_shared_bytes;
   if (static_bytes <= default_shared_limit && total <= opt_in_shared_limit) return;
-  if (Finding* finding = add_fatal_finding("launch-error", pc, cudaErrorLaunchOutOfResources, false)) {
-    finding->report.headline = format("a block needs %zu bytes of shared memory; fixed-size arrays may take %zu, and all together %zu",
-                                      total, default_shared_limit, opt_in_shared_limit);
+  if (Finding* finding =
+          add_fatal_finding("launch-error", pc, cudaErrorLaunchOutOfResources, false)) {
+    finding->report.headline = format(
+        "a block needs %zu bytes of shared memory; fixed-size arrays may take %zu, and all "
+        "together %zu",
+        total, default_shared_limit, opt_in_shared_limit);
     finding->report.cure = "use smaller tiles";
   }
   abandon_thread();
@@ -86,7 +93,8 @@ void* shared_storage(SharedDeclaration& declaration) {
 
 void* dynamic_shared_storage(const char* name, size_t element_bytes) {
   Allocation& dynamic = dynamic_array();
-  if (dynamic.name != name || dynamic.element_bytes != element_bytes) dynamic.set_shape({name, element_bytes, 0});
+  if (dynamic.name != name || dynamic.element_bytes != element_bytes)
+    dynamic.set_shape({name, element_bytes, 0});
   return arena_address(dynamic.start);
 }
 

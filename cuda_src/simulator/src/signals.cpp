@@ -15,18 +15,26 @@ void on_crash(int signal, siginfo_t* info, void*) {
   if (running) {
     if (Finding* finding = add_fatal_finding("crash", nullptr, cudaErrorLaunchFailure)) {
       finding->report.line = line_on_stack();
-      finding->report.headline = arithmetic ? "integer division by zero in a kernel" : "a kernel crashed";
+      finding->report.headline =
+          arithmetic ? "integer division by zero in a kernel" : "a kernel crashed";
       finding->report.details = {describe_running_thread() + " stopped here"};
-      finding->report.cure = arithmetic ? "test the divisor first; a GPU would carry on with a meaningless value"
-                                        : "look for a huge local array, endless recursion or a bad function pointer";
+      finding->report.cure =
+          arithmetic ? "test the divisor first; a GPU would carry on with a meaningless value"
+                     : "look for a huge local array, endless recursion or a bad function pointer";
     }
     abandon_thread();
   }
   const bool null = reinterpret_cast<uintptr_t>(info->si_addr) < 4096;
   flush_device_output();
-  publish({"crash", line_on_stack(),
-           arithmetic ? "integer division by zero in host code" : null ? "host code used a null pointer" : "host code touched memory that it does not own",
-           {}, arithmetic ? "test the divisor first" : "check the pointer and the index; an array of megabytes needs malloc or std::vector, not the stack"});
+  publish({"crash",
+           line_on_stack(),
+           arithmetic ? "integer division by zero in host code"
+           : null     ? "host code used a null pointer"
+                      : "host code touched memory that it does not own",
+           {},
+           arithmetic ? "test the divisor first"
+                      : "check the pointer and the index; an array of megabytes needs malloc or "
+                        "std::vector, not the stack"});
   std::signal(signal, SIG_DFL);
   raise(signal);
 }
@@ -34,10 +42,11 @@ void on_crash(int signal, siginfo_t* info, void*) {
 void install_crash_handlers(struct sigaction* previous, stack_t* previous_stack) {
   stack_t stack{handler_stack, 0, sizeof handler_stack};
   sigaltstack(&stack, previous_stack);
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_sigaction = on_crash;
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;  // the handler may never return
-  for (int i = 0; i < 4; ++i) sigaction(crash_signals[i], &action, previous ? previous + i : nullptr);
+  for (int i = 0; i < 4; ++i)
+    sigaction(crash_signals[i], &action, previous ? previous + i : nullptr);
 }
 
 }  // namespace

@@ -17,7 +17,8 @@ namespace {
 auto& known_lines = *new std::map<void*, Line>;
 
 bool is_library_file(const std::string& path) {
-  for (const char* part : {"simulator/include/", "simulator/src/", "/include/c++/", "/usr/include/", "/sysdeps/", "/csu/"})
+  for (const char* part : {"simulator/include/", "simulator/src/", "/include/c++/", "/usr/include/",
+                           "/sysdeps/", "/csu/"})
     if (path.find(part) != std::string::npos) return true;
   return path.compare(0, 2, "??") == 0;
 }
@@ -45,7 +46,8 @@ void look_up_lines(const std::vector<void*>& pcs) {
   for (void* pc : pcs) {
     Dl_info info;
     link_map* image;
-    if (known_lines.emplace(pc, Line{}).second && dladdr1(pc, &info, reinterpret_cast<void**>(&image), RTLD_DL_LINKMAP))
+    if (known_lines.emplace(pc, Line{}).second &&
+        dladdr1(pc, &info, reinterpret_cast<void**>(&image), RTLD_DL_LINKMAP))
       by_image[image].push_back(pc);
   }
   for (auto& [image, wanted] : by_image) {
@@ -81,8 +83,10 @@ std::string Line::text() const {
   if (!source) return "";
   std::string found;
   for (int current = 1, c; current <= number && (c = getc(source)) != EOF;) {
-    if (c == '\n') ++current;
-    else if (current == number && c != '\r' && !(found.empty() && isspace(c))) found += char(c);
+    if (c == '\n')
+      ++current;
+    else if (current == number && c != '\r' && !(found.empty() && isspace(c)))
+      found += char(c);
   }
   fclose(source);
   return found;

@@ -20,7 +20,8 @@ auto& live_events = *new std::set<cudaEvent_t>;
 }  // namespace
 
 bool cudasim::is_live_stream(cudaStream_t stream) {
-  return !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread || live_streams.count(stream);
+  return !stream || stream == cudaStreamLegacy || stream == cudaStreamPerThread ||
+         live_streams.count(stream);
 }
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t* stream, unsigned) {
@@ -44,7 +45,8 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 
 cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned) {
   ApiCall call;
-  return is_live_stream(stream) && live_events.count(event) ? sticky_error() : fail(cudaErrorInvalidResourceHandle);
+  return is_live_stream(stream) && live_events.count(event) ? sticky_error()
+                                                            : fail(cudaErrorInvalidResourceHandle);
 }
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
@@ -63,7 +65,8 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
   ApiCall call;
-  if (!live_events.count(event) || !is_live_stream(stream)) return fail(cudaErrorInvalidResourceHandle);
+  if (!live_events.count(event) || !is_live_stream(stream))
+    return fail(cudaErrorInvalidResourceHandle);
   event->recorded = true;
   event->time = std::chrono::steady_clock::now();
   return sticky_error();
@@ -78,7 +81,8 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
   ApiCall call;
   if (!milliseconds) return fail(cudaErrorInvalidValue);
   for (cudaEvent_t event : {start, stop})
-    if (!live_events.count(event) || !event->timed || !event->recorded) return fail(cudaErrorInvalidResourceHandle);
+    if (!live_events.count(event) || !event->timed || !event->recorded)
+      return fail(cudaErrorInvalidResourceHandle);
   note_self_timing();
   *milliseconds = std::chrono::duration<float, std::milli>(stop->time - start->time).count();
   return sticky_error();

@@ -21,19 +21,23 @@ Finished run_program(const std::vector<std::string>& command) {
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
   posix_spawn_file_actions_adddup2(&actions, ends[1], STDERR_FILENO);
   pid_t child;
-  const bool started = !posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
+  const bool started =
+      !posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   close(ends[1]);
 
   std::string output = started ? "" : "cannot start " + command[0];
   char chunk[4096];
   for (ssize_t count; (count = read(ends[0], chunk, sizeof chunk)) != 0;) {
-    if (count > 0) output.append(chunk, count);
-    else if (errno != EINTR) break;
+    if (count > 0)
+      output.append(chunk, count);
+    else if (errno != EINTR)
+      break;
   }
   close(ends[0]);
   int status = 1;
-  while (started && waitpid(child, &status, 0) < 0 && errno == EINTR) {}
+  while (started && waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
   return {status == 0, output};
 }
 

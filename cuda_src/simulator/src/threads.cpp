@@ -32,7 +32,9 @@ int barrier_votes, barrier_result;
 uint64_t polls, idle_polls;
 bool launch_stopped;
 
-const uint64_t step_budget = getenv("COURSE_SIM_MAX_STEPS") ? strtoull(getenv("COURSE_SIM_MAX_STEPS"), nullptr, 10) : UINT64_MAX;
+const uint64_t step_budget = getenv("COURSE_SIM_MAX_STEPS")
+                                 ? strtoull(getenv("COURSE_SIM_MAX_STEPS"), nullptr, 10)
+                                 : UINT64_MAX;
 uint64_t steps;
 
 void thread_main() {
@@ -65,15 +67,18 @@ unsigned lanes_where(const Thread* lanes, unsigned count, Test test) {
 
 // Frees each group whose live members have all arrived.
 void release_warp_calls(Thread* lanes, unsigned count) {
-  unsigned waiting = lanes_where(lanes, count, [](auto& t) { return t.status == Status::at_warp_call; });
+  unsigned waiting =
+      lanes_where(lanes, count, [](auto& t) { return t.status == Status::at_warp_call; });
   if (!waiting) return;
-  const unsigned live = lanes_where(lanes, count, [](auto& t) { return t.status != Status::finished; });
+  const unsigned live =
+      lanes_where(lanes, count, [](auto& t) { return t.status != Status::finished; });
   Warp& warp = warps[lanes->id / 32];
   while (waiting) {
     const Thread& first = lanes[__builtin_ctz(waiting)];
     const unsigned group = waiting & lanes_where(lanes, count, [&](auto& t) {
-      return t.warp_mask == first.warp_mask && (first.warp_mask || t.waiting_pc == first.waiting_pc);
-    });
+                             return t.warp_mask == first.warp_mask &&
+                                    (first.warp_mask || t.waiting_pc == first.waiting_pc);
+                           });
     waiting &= ~group;
     if (first.warp_mask & live & ~group) continue;
     if (first.warp_mask) order_lanes(lanes, group, group == live);
@@ -92,8 +97,10 @@ unsigned furthest_behind(const Thread* lanes, unsigned ready) {
   for (; ready; ready &= ready - 1) {
     const int lane = __builtin_ctz(ready);
     const auto& best = lanes[chosen ? __builtin_ctz(chosen) : lane].position;
-    if (lanes[lane].position == best) chosen |= 1u << lane;
-    else if (lanes[lane].position < best) chosen = 1u << lane;
+    if (lanes[lane].position == best)
+      chosen |= 1u << lane;
+    else if (lanes[lane].position < best)
+      chosen = 1u << lane;
   }
   return chosen;
 }
@@ -106,7 +113,8 @@ bool run_warp(Thread* lanes, unsigned count) {
     if (polls >= turn_ends) return true;
     // A lane that spins may be waiting for one further on.
     if (tracing && idle_polls < polls_per_turn / 2) ready = furthest_behind(lanes, ready);
-    for (unsigned rest = ready; rest && !launch_stopped; rest &= rest - 1) resume(lanes[__builtin_ctz(rest)]);
+    for (unsigned rest = ready; rest && !launch_stopped; rest &= rest - 1)
+      resume(lanes[__builtin_ctz(rest)]);
     if (tracing) end_trace_step(lanes, ready);
     release_warp_calls(lanes, count);
   }
@@ -122,7 +130,7 @@ void start_threads() {
         thread->id = thread - block_threads;
         thread->index = {x, y, z};
         thread->status = Status::ready;
-        thread->fenced = thread->abandoned = false;
+        thread->fenced = thread->abandoned = thread->inside_atomic = false;
         thread->leaving_statement_line = 0;
         thread->peeked_address = thread->polled[0] = thread->polled[1] = nullptr;
         thread->copy_groups = 0;
@@ -150,7 +158,8 @@ bool run_until_all_wait() {
 bool run_threads() {
   while (run_until_all_wait()) {
     Thread* const end = block_threads + thread_count;
-    if (std::all_of(block_threads, end, [](auto& t) { return t.status == Status::finished; })) return true;
+    if (std::all_of(block_threads, end, [](auto& t) { return t.status == Status::finished; }))
+      return true;
     if (!check_barrier(thread_count)) return false;
     order_block(thread_count);
     if (tracing) count_barrier();

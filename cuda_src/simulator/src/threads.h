@@ -26,6 +26,7 @@ struct Thread {
   Status status;
   bool finely_ordered;  // something short of a block barrier orders its accesses
   bool fenced, abandoned;
+  bool inside_atomic;  // so tracing must not pause it
   unsigned id;
   uint3 index;
   Context context;

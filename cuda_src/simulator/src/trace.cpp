@@ -51,7 +51,8 @@ struct Watched {
   uint3 block{}, thread{};
   Watched() {
     if (const char* setting = getenv("COURSE_SIM_WATCH"))
-      sscanf(setting, "%u %u %u %u %u %u", &block.x, &block.y, &block.z, &thread.x, &thread.y, &thread.z);
+      sscanf(setting, "%u %u %u %u %u %u", &block.x, &block.y, &block.z, &thread.x, &thread.y,
+             &thread.z);
   }
 } const watched;
 
@@ -59,10 +60,14 @@ bool same(uint3 a, uint3 b) { return a.x == b.x && a.y == b.y && a.z == b.z; }
 
 void add_to_request(const SiteKey& site, uintptr_t offset, size_t bytes) {
   const int lane = running->id % 32;
-  auto open = std::find_if(open_requests.begin(), open_requests.end(), [&](const OpenRequest& other) {
-    return other.site == site && other.request.bytes == bytes && !(other.request.lanes >> lane & 1);
-  });
-  Request& request = open != open_requests.end() ? open->request : open_requests.emplace_back(OpenRequest{site, {0, bytes, {}}}).request;
+  auto open =
+      std::find_if(open_requests.begin(), open_requests.end(), [&](const OpenRequest& other) {
+        return other.site == site && other.request.bytes == bytes &&
+               !(other.request.lanes >> lane & 1);
+      });
+  Request& request = open != open_requests.end()
+                         ? open->request
+                         : open_requests.emplace_back(OpenRequest{site, {0, bytes, {}}}).request;
   request.lanes |= 1u << lane;
   request.offsets[lane] = offset;
 }
@@ -72,7 +77,8 @@ void record_touch(const Access& access) {
   if (array.name.empty()) return;
   auto& elements = current_trace->touches[{array.name, access.op}];
   const size_t first = access.offset - array.start, before = elements.size();
-  for (size_t element = first / array.element_bytes; element * array.element_bytes < first + access.bytes; ++element)
+  for (size_t element = first / array.element_bytes;
+       element * array.element_bytes < first + access.bytes; ++element)
     elements[element] |= same(running->index, watched.thread);
   touch_count += elements.size() - before;
 }
@@ -81,7 +87,8 @@ void close_request(const OpenRequest& open) {
   const Request& request = open.request;
   const Allocation& array = *nearest_allocation(request.offsets[__builtin_ctz(request.lanes)]);
   if (array.space == Space::constant) return;  // it has a cache of its own
-  const Cost cost = array.space == Space::shared ? count_wavefronts(request) : count_sectors(request);
+  const Cost cost =
+      array.space == Space::shared ? count_wavefronts(request) : count_sectors(request);
   Site& site = current_trace->sites[open.site];
   ++site.requests;
   site.transactions += cost.transactions;
@@ -97,7 +104,8 @@ void close_request(const OpenRequest& open) {
 
 std::string quoted(const std::string& text) {
   std::string json = "\"";
-  for (unsigned char c : text) json += c < 32 || c == '"' || c == '\\' ? format("\\u%04x", c) : std::string(1, c);
+  for (unsigned char c : text)
+    json += c < 32 || c == '"' || c == '\\' ? format("\\u%04x", c) : std::string(1, c);
   return json + "\"";
 }
 
@@ -119,35 +127,50 @@ std::string site_json(const std::pair<const SiteKey, Site>& entry) {
   const std::string offsets = json_list(site.costliest.offsets, [&](uintptr_t offset) {
     return site.costliest.lanes >> lane++ & 1 ? std::to_string(intptr_t(offset)) : "null";
   });
-  return format(R"({"file":%s,"line":%d,"space":"%s","op":"%s","array":%s,"requests":%lu,"transactions":%lu,"ideal":%lu,"bytes":%lu,)"
-                R"("sample":{"offsets":%s,"width":%zu,"element_bytes":%zu,"transactions":%u,"ideal":%u}})",
-                quoted(line.file).c_str(), line.number, shared ? "shared" : "global", op_name(op), quoted(site.array).c_str(),
-                site.requests, site.transactions, site.ideal, site.bytes, offsets.c_str(), site.costliest.bytes,
-                site.element_bytes, site.costliest_cost.transactions, site.costliest_cost.ideal);
+  return format(
+      R"({"file":%s,"line":%d,"space":"%s","op":"%s","array":%s,"requests":%lu,"transactions":%lu,"ideal":%lu,"bytes":%lu,)"
+      R"("sample":{"offsets":%s,"width":%zu,"element_bytes":%zu,"transactions":%u,"ideal":%u}})",
+      quoted(line.file).c_str(), line.number, shared ? "shared" : "global", op_name(op),
+      quoted(site.array).c_str(), site.requests, site.transactions, site.ideal, site.bytes,
+      offsets.c_str(), site.costliest.bytes, site.element_bytes, site.costliest_cost.transactions,
+      site.costliest_cost.ideal);
 }
 
 std::string launch_json(const LaunchTrace& trace) {
   const std::string touches = json_list(trace.touches, [](const auto& entry) {
     auto by_block = [](const auto& element) { return std::to_string(element.first); };
-    auto by_thread = [](const auto& element) { return element.second ? std::to_string(element.first) : ""; };
-    return format(R"({"array":%s,"op":"%s","by_block":%s,"by_thread":%s})", quoted(entry.first.first).c_str(), op_name(entry.first.second),
-                  json_list(entry.second, by_block).c_str(), json_list(entry.second, by_thread).c_str());
+    auto by_thread = [](const auto& element) {
+      return element.second ? std::to_string(element.first) : "";
+    };
+    return format(R"({"array":%s,"op":"%s","by_block":%s,"by_thread":%s})",
+                  quoted(entry.first.first).c_str(), op_name(entry.first.second),
+                  json_list(entry.second, by_block).c_str(),
+                  json_list(entry.second, by_thread).c_str());
   });
-  return format(R"({"kernel":%s,"grid":[%u,%u,%u],"block":[%u,%u,%u],"launches":%lu,"barriers":%lu,"divergent_branches":%lu,"sites":%s,"touches":%s})",
-                quoted(trace.kernel).c_str(), trace.grid.x, trace.grid.y, trace.grid.z, trace.block.x, trace.block.y, trace.block.z,
-                trace.launches, trace.barriers, trace.divergent_branches, json_list(trace.sites, site_json).c_str(), touches.c_str());
+  return format(
+      R"({"kernel":%s,"grid":[%u,%u,%u],"block":[%u,%u,%u],"launches":%lu,"barriers":%lu,"divergent_branches":%lu,"sites":%s,"touches":%s})",
+      quoted(trace.kernel).c_str(), trace.grid.x, trace.grid.y, trace.grid.z, trace.block.x,
+      trace.block.y, trace.block.z, trace.launches, trace.barriers, trace.divergent_branches,
+      json_list(trace.sites, site_json).c_str(), touches.c_str());
 }
 
 }  // namespace
 
 void begin_launch_trace() {
   if (!tracing) return;
-  auto known = std::find_if(launch_traces.begin(), launch_traces.end(), [](const LaunchTrace& trace) {
-    return trace.kernel == current_launch.call.name && trace.at.number == current_launch.at.line && same(trace.grid, gridDim) && same(trace.block, blockDim);
-  });
+  auto known =
+      std::find_if(launch_traces.begin(), launch_traces.end(), [](const LaunchTrace& trace) {
+        return trace.kernel == current_launch.call.name &&
+               trace.at.number == current_launch.at.line && same(trace.grid, gridDim) &&
+               same(trace.block, blockDim);
+      });
   current_trace = known != launch_traces.end()
                       ? &*known
-                      : &launch_traces.emplace_back(LaunchTrace{current_launch.call.name, {current_launch.at.file, current_launch.at.line}, gridDim, blockDim});
+                      : &launch_traces.emplace_back(
+                            LaunchTrace{current_launch.call.name,
+                                        {current_launch.at.file, current_launch.at.line},
+                                        gridDim,
+                                        blockDim});
   ++current_trace->launches;
 }
 
@@ -155,7 +178,9 @@ void trace_access(const Access& access, size_t alignment) {
   const bool shared = access.offset < shared_zone_end;
   // A struct with no alignment of its own moves a word at a time.
   const size_t width = alignment > 1 ? alignment : (access.bytes | access.offset) % 4 ? 1 : 4;
-  for (size_t done = 0; done < access.bytes; done += width) add_to_request({access.pc, shared, access.op}, access.offset + done, std::min(width, access.bytes));
+  for (size_t done = 0; done < access.bytes; done += width)
+    add_to_request({access.pc, shared, access.op}, access.offset + done,
+                   std::min(width, access.bytes));
   if (!shared && same(blockIdx, watched.block) && touch_count < max_touches) record_touch(access);
 }
 
@@ -174,8 +199,10 @@ void count_barrier() { ++current_trace->barriers; }
 
 void enter_basic_block(void* pc) {
   auto& position = running->position;
-  if (position.empty()) position.push_back(pc);
-  else position.back() = pc;
+  if (position.empty())
+    position.push_back(pc);
+  else
+    position.back() = pc;
   suspend(Status::ready);
 }
 

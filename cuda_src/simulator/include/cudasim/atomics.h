@@ -10,26 +10,26 @@ CUDASIM_API uint64_t atomic_read(void* address, size_t bytes);
 CUDASIM_API void atomic_write(void* address, size_t bytes, uint64_t bits);
 }  // namespace cudasim
 
-#define CUDASIM_ATOMIC_AS(name, T, result, ...)                           \
-  CUDASIM_INLINE T name(T* address, __VA_ARGS__) {                        \
+#define CUDASIM_ATOMIC_AS(name, T, result, ...)                              \
+  CUDASIM_INLINE T name(T* address, __VA_ARGS__) {                           \
     T old = cudasim::from_bits<T>(cudasim::atomic_read(address, sizeof(T))); \
     cudasim::atomic_write(address, sizeof(T), cudasim::to_bits<T>(result));  \
-    return old;                                                           \
+    return old;                                                              \
   }
-#define CUDASIM_ATOMIC(name, T, result, ...)                \
-  CUDASIM_ATOMIC_AS(name, T, result, __VA_ARGS__)           \
-  CUDASIM_ATOMIC_AS(name##_block, T, result, __VA_ARGS__)   \
+#define CUDASIM_ATOMIC(name, T, result, ...)              \
+  CUDASIM_ATOMIC_AS(name, T, result, __VA_ARGS__)         \
+  CUDASIM_ATOMIC_AS(name##_block, T, result, __VA_ARGS__) \
   CUDASIM_ATOMIC_AS(name##_system, T, result, __VA_ARGS__)
-#define CUDASIM_ORDERED_ATOMICS(T)                                  \
-  CUDASIM_ATOMIC(atomicMin, T, value < old ? value : old, T value)  \
+#define CUDASIM_ORDERED_ATOMICS(T)                                 \
+  CUDASIM_ATOMIC(atomicMin, T, value < old ? value : old, T value) \
   CUDASIM_ATOMIC(atomicMax, T, value > old ? value : old, T value)
-#define CUDASIM_INTEGER_ATOMICS(T)                                                 \
-  CUDASIM_ORDERED_ATOMICS(T)                                                       \
-  CUDASIM_ATOMIC(atomicExch, T, value, T value)                                                              \
-  CUDASIM_ATOMIC(atomicAdd, T, old + value, T value)                               \
-  CUDASIM_ATOMIC(atomicAnd, T, old & value, T value)                               \
-  CUDASIM_ATOMIC(atomicOr, T, old | value, T value)                                \
-  CUDASIM_ATOMIC(atomicXor, T, old ^ value, T value)                               \
+#define CUDASIM_INTEGER_ATOMICS(T)                   \
+  CUDASIM_ORDERED_ATOMICS(T)                         \
+  CUDASIM_ATOMIC(atomicExch, T, value, T value)      \
+  CUDASIM_ATOMIC(atomicAdd, T, old + value, T value) \
+  CUDASIM_ATOMIC(atomicAnd, T, old& value, T value)  \
+  CUDASIM_ATOMIC(atomicOr, T, old | value, T value)  \
+  CUDASIM_ATOMIC(atomicXor, T, old ^ value, T value) \
   CUDASIM_ATOMIC(atomicCAS, T, old == expected ? value : old, T expected, T value)
 
 CUDASIM_INTEGER_ATOMICS(int)

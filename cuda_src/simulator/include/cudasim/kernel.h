@@ -107,9 +107,9 @@ template <class... Arguments>
 bool register_kernel(void (*kernel)(Arguments...)) {
   static const size_t sizes[] = {sizeof(Arguments)..., 0};
   static const size_t alignments[] = {alignof(Arguments)..., 0};
-  return register_signature(reinterpret_cast<const void*>(kernel),
-                            {sizeof...(Arguments), sizes, alignments,
-                             Unpacker<Arguments...>::template call<>});
+  return register_signature(
+      reinterpret_cast<const void*>(kernel),
+      {sizeof...(Arguments), sizes, alignments, Unpacker<Arguments...>::template call<>});
 }
 
 // ---- Variables. Each moves into the simulator's arena and leaves a reference behind.
@@ -172,10 +172,16 @@ CUDASIM_INLINE void __trap() { cudasim::trap(); }
 CUDASIM_INLINE long long clock64() { return cudasim::cycles(); }
 
 // Cache hints change nothing that the simulator models.
-#define CUDASIM_HINTED_LOAD(name) \
-  template <class T> CUDASIM_INLINE T name(const T* address) { return *address; }
-#define CUDASIM_HINTED_STORE(name) \
-  template <class T> CUDASIM_INLINE void name(T* address, std::common_type_t<T> value) { *address = value; }
+#define CUDASIM_HINTED_LOAD(name)           \
+  template <class T>                        \
+  CUDASIM_INLINE T name(const T* address) { \
+    return *address;                        \
+  }
+#define CUDASIM_HINTED_STORE(name)                                    \
+  template <class T>                                                  \
+  CUDASIM_INLINE void name(T* address, std::common_type_t<T> value) { \
+    *address = value;                                                 \
+  }
 CUDASIM_HINTED_LOAD(__ldg)
 CUDASIM_HINTED_LOAD(__ldca)
 CUDASIM_HINTED_LOAD(__ldcg)

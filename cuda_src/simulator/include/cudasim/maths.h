@@ -6,13 +6,13 @@
 
 #include "bits.h"
 
-#define CUDASIM_MIN_MAX(Result, A, B)                                                       \
+#define CUDASIM_MIN_MAX(Result, A, B)                                           \
   CUDASIM_INLINE Result min(A a, B b) { return (Result)b < (Result)a ? b : a; } \
   CUDASIM_INLINE Result max(A a, B b) { return (Result)b > (Result)a ? b : a; }
-#define CUDASIM_INTEGER_MIN_MAX(T)                        \
-  CUDASIM_MIN_MAX(T, T, T)                                \
-  CUDASIM_MIN_MAX(unsigned T, unsigned T, unsigned T)     \
-  CUDASIM_MIN_MAX(unsigned T, T, unsigned T)              \
+#define CUDASIM_INTEGER_MIN_MAX(T)                    \
+  CUDASIM_MIN_MAX(T, T, T)                            \
+  CUDASIM_MIN_MAX(unsigned T, unsigned T, unsigned T) \
+  CUDASIM_MIN_MAX(unsigned T, T, unsigned T)          \
   CUDASIM_MIN_MAX(unsigned T, unsigned T, T)
 CUDASIM_INTEGER_MIN_MAX(int)
 CUDASIM_INTEGER_MIN_MAX(long)
@@ -50,9 +50,18 @@ CUDASIM_INLINE unsigned umax(unsigned a, unsigned b) { return max(a, b); }
 #define sinpi(x) cudasim_sinpi(x)
 #define cospi(x) cudasim_cospi(x)
 
-template <class T> CUDASIM_INLINE auto cudasim_rsqrt(T x) { return 1 / sqrt(x); }
-template <class T> CUDASIM_INLINE T cudasim_sinpi(T x) { return T(sin(M_PI * x)); }
-template <class T> CUDASIM_INLINE T cudasim_cospi(T x) { return T(cos(M_PI * x)); }
+template <class T>
+CUDASIM_INLINE auto cudasim_rsqrt(T x) {
+  return 1 / sqrt(x);
+}
+template <class T>
+CUDASIM_INLINE T cudasim_sinpi(T x) {
+  return T(sin(M_PI * x));
+}
+template <class T>
+CUDASIM_INLINE T cudasim_cospi(T x) {
+  return T(cos(M_PI * x));
+}
 
 CUDASIM_INLINE float normcdff(float x) { return 0.5f * erfcf(-x * float(M_SQRT1_2)); }
 CUDASIM_INLINE double normcdf(double x) { return 0.5 * erfc(-x * M_SQRT1_2); }

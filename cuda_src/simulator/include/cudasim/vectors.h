@@ -3,14 +3,14 @@
 
 #include "keywords.h"
 
-#define CUDASIM_VECTORS(name, T)                                                   \
-  struct name##1 { T x; };                                                         \
-  struct alignas(2 * sizeof(T)) name##2 { T x, y; };                               \
-  struct name##3 { T x, y, z; };                                                   \
-  struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; };    \
-  CUDASIM_INLINE name##1 make_##name##1(T x) { return {x}; }                       \
-  CUDASIM_INLINE name##2 make_##name##2(T x, T y) { return {x, y}; }               \
-  CUDASIM_INLINE name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }       \
+#define CUDASIM_VECTORS(name, T)                                                \
+  struct name##1 { T x; };                                                      \
+  struct alignas(2 * sizeof(T)) name##2 { T x, y; };                            \
+  struct name##3 { T x, y, z; };                                                \
+  struct alignas(sizeof(T) < 4 ? 4 * sizeof(T) : 16) name##4 { T x, y, z, w; }; \
+  CUDASIM_INLINE name##1 make_##name##1(T x) { return {x}; }                    \
+  CUDASIM_INLINE name##2 make_##name##2(T x, T y) { return {x, y}; }            \
+  CUDASIM_INLINE name##3 make_##name##3(T x, T y, T z) { return {x, y, z}; }    \
   CUDASIM_INLINE name##4 make_##name##4(T x, T y, T z, T w) { return {x, y, z, w}; }
 
 CUDASIM_VECTORS(char, signed char)

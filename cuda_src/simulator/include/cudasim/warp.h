@@ -16,17 +16,17 @@ CUDASIM_API unsigned active_lanes();
 
 }  // namespace cudasim
 
-#define CUDASIM_SHUFFLE(name, kind, T)                                                  \
-  CUDASIM_INLINE T name(unsigned mask, T value, int operand, int width = 32) {          \
-    return cudasim::from_bits<T>(                                                       \
+#define CUDASIM_SHUFFLE(name, kind, T)                                                            \
+  CUDASIM_INLINE T name(unsigned mask, T value, int operand, int width = 32) {                    \
+    return cudasim::from_bits<T>(                                                                 \
         cudasim::shuffle(mask, cudasim::to_bits(value), cudasim::Shuffle::kind, operand, width)); \
   }
-#define CUDASIM_WARP_EXCHANGES(T)                                                       \
-  CUDASIM_SHUFFLE(__shfl_sync, index, T)                                                \
-  CUDASIM_SHUFFLE(__shfl_up_sync, up, T)                                                \
-  CUDASIM_SHUFFLE(__shfl_down_sync, down, T)                                            \
-  CUDASIM_SHUFFLE(__shfl_xor_sync, butterfly, T)                                        \
-  CUDASIM_INLINE unsigned __match_any_sync(unsigned mask, T value) {                    \
+#define CUDASIM_WARP_EXCHANGES(T)                                                           \
+  CUDASIM_SHUFFLE(__shfl_sync, index, T)                                                    \
+  CUDASIM_SHUFFLE(__shfl_up_sync, up, T)                                                    \
+  CUDASIM_SHUFFLE(__shfl_down_sync, down, T)                                                \
+  CUDASIM_SHUFFLE(__shfl_xor_sync, butterfly, T)                                            \
+  CUDASIM_INLINE unsigned __match_any_sync(unsigned mask, T value) {                        \
     return cudasim::lanes_matching(mask, cudasim::to_bits(value), cudasim::to_bits(value)); \
   }
 CUDASIM_WARP_EXCHANGES(int)
@@ -38,8 +38,8 @@ CUDASIM_WARP_EXCHANGES(unsigned long long)
 CUDASIM_WARP_EXCHANGES(float)
 CUDASIM_WARP_EXCHANGES(double)
 
-#define CUDASIM_REDUCE(name, reduction, T)                                              \
-  CUDASIM_INLINE T name(unsigned mask, T value) {                                       \
+#define CUDASIM_REDUCE(name, reduction, T)                                                   \
+  CUDASIM_INLINE T name(unsigned mask, T value) {                                            \
     return static_cast<T>(cudasim::warp_reduce(mask, value, cudasim::Reduction::reduction)); \
   }
 CUDASIM_REDUCE(__reduce_add_sync, add, int)

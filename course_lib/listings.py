@@ -1,4 +1,4 @@
-"""Shows the course's real source files."""
+"""Source code that shows itself highlighted."""
 
 import html
 from dataclasses import dataclass
@@ -24,7 +24,10 @@ class Listing:
     def _repr_html_(self) -> str:
         # Its own colours and background, so that it reads the same in light and dark themes.
         formatter = HtmlFormatter(
-            style="github-dark", noclasses=True, linenos="inline", linenostart=self.first_line,
+            style="github-dark",
+            noclasses=True,
+            linenos="inline",
+            linenostart=self.first_line,
             prestyles="color: #e6edf3; background: #0d1117; padding: 0.8em; overflow-x: auto; white-space: pre",
         )
         lexer = get_lexer_by_name("cython" if self.name.endswith(".pyx") else "cuda", stripnl=False)
@@ -34,7 +37,11 @@ class Listing:
 def _locate(name: str) -> Path:
     if not Path(name).suffix:
         return paths.CUDA_SRC / "vector_add.cu" if name == "vector_add" else find_rung(name).path
-    candidates = [paths.PACKAGE / name, paths.CUDA_SRC / name, *sorted(paths.CUDA_SRC.glob(f"*/{Path(name).name}"))]
+    candidates = [
+        paths.PACKAGE / name,
+        paths.CUDA_SRC / name,
+        *sorted(paths.CUDA_SRC.glob(f"*/{Path(name).name}")),
+    ]
     found = next((path for path in candidates if path.is_file()), None)
     if found is None:
         raise ValueError(f"there is no file named {name} in cuda_src")
@@ -55,7 +62,14 @@ def show_source(name: str, start: str | None = None, end: str | None = None) -> 
     if first is None:
         raise ValueError(f"{path.name} has no line containing {start!r}")
     closer = " " * (len(lines[first]) - len(lines[first].lstrip())) + "}"
-    last = next((i for i in range(first, len(lines)) if (end in lines[i] if end else lines[i].startswith(closer))), None)
+    last = next(
+        (
+            i
+            for i in range(first, len(lines))
+            if (end in lines[i] if end else lines[i].startswith(closer))
+        ),
+        None,
+    )
     if last is None:
         raise ValueError(f"{path.name} has no line containing {end or closer!r} after {start!r}")
     return Listing(path.name, "".join(lines[first : last + 1]), first + 1)

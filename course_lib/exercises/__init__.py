@@ -1,0 +1,1 @@
+"""Exercises: checking one answer, and grading a class."""

@@ -1,0 +1,14 @@
+from course_lib.exercises.spec import (
+    Exercise,
+)
+
+EXERCISE = Exercise(
+    launcher="void chunked_streams(float* x, int n)",
+    sizes=[{"n": n} for n in (4, 7, 3001)],
+    inputs=lambda random, n: {"x": random.normal(size=n)},
+    reference=lambda x: {"x": x + 1},
+    hints=[
+        "The stream is the fourth value between <<< and >>>. The third is shared memory: 0.",
+        "Pass a pointer to the chunk's start, and mind that the last chunk may be shorter.",
+    ],
+)

@@ -1,0 +1,17 @@
+from course_lib.exercises.spec import (
+    Exercise,
+    sectors_per_request,
+)
+
+EXERCISE = Exercise(
+    launcher="void chunks(float* x, int n)",
+    sizes=[{"n": n} for n in (1, 200, 1025, 4096)],
+    inputs=lambda random, n: {"x": random.normal(size=n)},
+    reference=lambda x: {"x": x * x},
+    budgets=[sectors_per_request(4)],
+    timed_sizes={"n": 1 << 24},
+    hints=[
+        "What counts is what the 32 lanes touch at one moment, not what one lane touches over time.",
+        "In each trip of the loop, let the block cover blockDim.x neighbouring elements.",
+    ],
+)

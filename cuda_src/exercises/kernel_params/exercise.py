@@ -1,0 +1,15 @@
+from course_lib.exercises.spec import (
+    Exercise,
+)
+
+EXERCISE = Exercise(
+    launcher="void kernel_params(float* x, float factor, int n)",
+    sizes=[{"n": n} for n in (1, 128, 300)],
+    inputs=lambda random, n: {"x": random.normal(size=n), "factor": 1.5},
+    reference=lambda x, factor: {"x": x * factor},
+    must_use=["cuLaunchKernel"],
+    hints=[
+        "The list holds the address of each argument, even of one that is a pointer already.",
+        "Its order is the kernel's, not the launcher's.",
+    ],
+)

@@ -1,0 +1,24 @@
+from course_lib.arrays.accuracy import error_bound
+from course_lib.exercises.spec import (
+    Exercise,
+    global_requests,
+)
+
+EXERCISE = Exercise(
+    launcher="void outer_product(const float* a, const float* b, float* c, int m, int n, int k)",
+    sizes=[
+        {"m": m, "n": n, "k": k} for m, n, k in [(4, 4, 1), (8, 12, 3), (68, 20, 9), (64, 64, 16)]
+    ],
+    inputs=lambda random, m, n, k: {
+        "a": random.normal(size=(m, k)),
+        "b": random.normal(size=(k, n)),
+    },
+    reference=lambda a, b: {"c": a @ b},
+    tolerance=lambda a, b: error_bound(a, b),
+    budgets=[global_requests("load", 1024, "load each value once a step, into a local variable")],
+    timed_sizes={"m": 1024, "n": 1024, "k": 1024},
+    hints=[
+        "Step p uses column p of A, for your four rows, and row p of B, for your four columns.",
+        "Finish all 8 loads before the 16 multiplications, which then touch only local arrays.",
+    ],
+)

@@ -1,0 +1,18 @@
+import numpy as np
+
+from course_lib.exercises.spec import (
+    Exercise,
+)
+
+EXERCISE = Exercise(
+    launcher='extern "C" void relu_for_python(const float* x, float* out, int n)',
+    sizes=[{"n": n} for n in (1, 9, 1000)],
+    inputs=lambda random, n: {"x": random.normal(size=n)},
+    reference=lambda x: {"out": np.maximum(x, 0)},
+    must_use=["cudaMemcpy"],
+    runs_in="host",
+    hints=[
+        "Two words before `void` stop C++ from mangling the name.",
+        "cudaMalloc and cudaMemcpy count bytes, not floats.",
+    ],
+)

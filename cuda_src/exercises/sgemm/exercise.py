@@ -1,0 +1,26 @@
+from course_lib.arrays.accuracy import error_bound
+from course_lib.exercises.spec import (
+    Exercise,
+)
+
+EXERCISE = Exercise(
+    launcher="void sgemm(const float* a, const float* b, float* c, int m, int n, int k)",
+    sizes=[{"m": m, "n": n, "k": k} for m, n, k in [(1, 1, 1), (3, 3, 3), (2, 5, 3), (37, 20, 50)]],
+    inputs=lambda random, m, n, k: {
+        "a": random.normal(size=(m, k)),
+        "b": random.normal(size=(k, n)),
+    },
+    reference=lambda a, b: {"c": a @ b},
+    tolerance=lambda a, b: error_bound(a, b),
+    mistakes={
+        "cuBLAS read the matrices as column-major. Swap the operands.": lambda a, b, m, n, k: {
+            "c": (b.reshape(n, k) @ a.reshape(k, m)).reshape(m, n)
+        }
+    },
+    must_use=["cublasSgemm"],
+    runs_in="library",
+    hints=[
+        "cuBLAS sees each of your matrices transposed, so ask it for the transpose of C.",
+        "The leading dimension of a row-major matrix is the length of its rows.",
+    ],
+)

@@ -1,0 +1,31 @@
+// One warp turns each row into exp(x) / sum(exp(x)). Some inputs are as large as 1000.
+#include <cstdio>
+
+__global__ void softmax_rows(const float* a, float* out, int cols) {
+  a += blockIdx.x * cols, out += blockIdx.x * cols;
+  int lane = threadIdx.x;
+  // SOLUTION
+  float top = -INFINITY, sum = 0;
+  for (int col = lane; col < cols; col += 32) top = fmaxf(top, a[col]);
+  for (int d = 16; d > 0; d /= 2) top = fmaxf(top, __shfl_xor_sync(~0u, top, d));
+  for (int col = lane; col < cols; col += 32) sum += expf(a[col] - top);
+  for (int d = 16; d > 0; d /= 2) sum += __shfl_xor_sync(~0u, sum, d);
+  for (int col = lane; col < cols; col += 32) out[col] = expf(a[col] - top) / sum;
+  // STARTER
+  //| // TODO: the whole kernel
+  // END
+}
+
+void softmax(const float* a, float* out, int rows, int cols) {
+  softmax_rows<<<rows, 32>>>(a, out, cols);
+}
+
+int main() {
+  float *a, *out;
+  cudaMallocManaged(&a, 4 * sizeof(float));
+  cudaMallocManaged(&out, 4 * sizeof(float));
+  for (int i = 0; i < 4; ++i) a[i] = 1000 + i;
+  softmax(a, out, 1, 4);
+  cudaDeviceSynchronize();
+  for (int i = 0; i < 4; ++i) printf("%g ", out[i]);
+}

@@ -1,0 +1,28 @@
+import numpy as np
+
+from course_lib.exercises.spec import (
+    Exercise,
+)
+
+EXERCISE = Exercise(
+    launcher="void split_float(const float* x, half* high, half* low, int n)",
+    sizes=[{"n": n} for n in (3, 1000)],
+    inputs=lambda random, n: {"x": 1000 * random.normal(size=n)},
+    reference=lambda x: {
+        "high": x.astype(np.float16),
+        "low": (x - x.astype(np.float16)).astype(np.float16),
+    },
+    tolerance=lambda: 0,
+    mistakes={
+        "The remainder has the wrong sign.": lambda x: {
+            "low": (x.astype(np.float16) - x).astype(np.float16)
+        },
+        "The subtraction was done in FP16, where the remainder is already lost.": lambda x: {
+            "low": 0 * x
+        },
+    },
+    hints=[
+        "high + low should come to x.",
+        "Subtract in float: convert `rounded` back with __half2float.",
+    ],
+)

@@ -1,0 +1,16 @@
+import numpy as np
+
+from course_lib.exercises.spec import (
+    Exercise,
+)
+
+EXERCISE = Exercise(
+    launcher="void squares(int* out, int n)",
+    sizes=[{"n": n} for n in (64, 192, 4096)],
+    inputs=lambda random, n: {},
+    reference=lambda n: {"out": np.arange(n) ** 2},
+    hints=[
+        "A launch reads kernel<<<blocks, threads in each>>>(arguments).",
+        "Blocks times threads must come to n.",
+    ],
+)

@@ -1,0 +1,62 @@
+"""Each starter does not pass, each solution does, and each wrong answer is explained."""
+
+import json
+import re
+
+import pytest
+
+import course_lib as cl
+from course_lib.exercises.catalogue import all_exercises
+from course_lib.exercises.judging import Status, judge
+
+FOLDERS = all_exercises()
+SOLVED = [name for name, folder in FOLDERS.items() if folder.has_solution]
+WRONG_ANSWERS = {
+    name: json.loads((FOLDERS[name].path / "wrong_answers.json").read_text()) for name in SOLVED
+}
+
+
+def test_there_are_enough():
+    assert len(FOLDERS) >= 28
+    assert all(len(answers) >= 2 for answers in WRONG_ANSWERS.values())
+
+
+@pytest.mark.parametrize("name", FOLDERS)
+def test_starter_compiles_and_does_not_pass(name):
+    folder = FOLDERS[name]
+    assert judge(folder, folder.starter + "\n// a comment\n").status is Status.NOT_STARTED
+    verdict = judge(folder, folder.starter + "\nint touched;\n")
+    assert verdict.status in {Status.FAILED, Status.OVER_BUDGET}
+    assert "does not compile" not in verdict.explanation
+
+
+@pytest.mark.parametrize("name", SOLVED)
+def test_solution_passes(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / f"{name}.cu").write_text(cl.solution(name).text)
+    assert cl.check(name, strict=True).passed
+
+
+@pytest.mark.parametrize("name", SOLVED)
+def test_solution_runs_as_a_program(name, simulate):
+    outcome = simulate(FOLDERS[name].solution)
+    assert (
+        outcome.status == 0 and re.search(r"\d", outcome.output) and "nan" not in outcome.output
+    ), outcome.output
+
+
+@pytest.mark.parametrize(
+    ("name", "wrong"),
+    [
+        pytest.param(name, wrong, id=f"{name}-{wrong['expect']}")
+        for name in SOLVED
+        for wrong in WRONG_ANSWERS[name]
+    ],
+)
+def test_wrong_answer_is_explained(name, wrong):
+    pattern = r"\s*".join(map(re.escape, wrong["replace"].split()))
+    source, replaced = re.subn(pattern, lambda _: wrong["with"], FOLDERS[name].solution, count=1)
+    assert replaced
+    verdict = judge(FOLDERS[name], source)
+    assert not verdict.passed
+    assert wrong["expect"] in verdict.explanation, verdict.explanation
