@@ -7,8 +7,9 @@ from typing import Any
 
 import pytest
 
-# Notices and progress are Markdown, and describe the machine, not a result.
-_UNCOMPARED = ("text/markdown",)
+# Notices are Markdown, and describe the machine. A listing's HTML varies with Pygments' version,
+# and its plain text is compared.
+_UNCOMPARED = ("text/markdown", "text/html")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -18,6 +19,13 @@ def pytest_configure(config: pytest.Config) -> None:
         config.option.nbval_current_env = not config.option.nbval_kernel_name
         default_rules = str(Path(__file__).parent / "tests" / "nbval_sanitize.cfg")
         config.option.nbval_sanitize_with = config.option.nbval_sanitize_with or default_rules
+
+
+def pytest_ignore_collect(collection_path: Path, config: pytest.Config) -> bool | None:
+    """With no paths, `pytest --nbval` checks the lessons alone."""
+    bare = config.args_source is pytest.Config.ArgsSource.TESTPATHS
+    checks_lessons = getattr(config.option, "nbval", False)
+    return True if bare and checks_lessons and collection_path.suffix == ".py" else None
 
 
 def pytest_collectstart(collector: Any) -> None:

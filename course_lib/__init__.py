@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 __path__ = pkgutil.extend_path(__path__, __name__)
 
 if TYPE_CHECKING:
+    from course_lib import draw as draw
     from course_lib.arrays.accuracy import assert_accurate as assert_accurate
     from course_lib.arrays.accuracy import error_ratio as error_ratio
     from course_lib.arrays.device_array import DeviceArray as DeviceArray
@@ -52,10 +53,12 @@ _NAMES_BY_MODULE = {
     "toolchain.tracing": ["trace"],
 }
 _MODULE_OF = {name: module for module, names in _NAMES_BY_MODULE.items() for name in names}
-__all__ = sorted(_MODULE_OF)
+__all__ = sorted([*_MODULE_OF, "draw"])
 
 
 def __getattr__(name: str) -> object:
+    if name == "draw":
+        return import_module(f"{__name__}.draw")
     if name not in _MODULE_OF:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
     globals()[name] = getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)

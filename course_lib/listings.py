@@ -28,28 +28,33 @@ class Listing:
             noclasses=True,
             linenos="inline",
             linenostart=self.first_line,
-            prestyles="color: #e6edf3; background: #0d1117; padding: 0.8em; overflow-x: auto; white-space: pre",
+            prestyles=(
+                "color: #e6edf3; background: #0d1117; padding: 0.8em; overflow-x: auto; "
+                "white-space: pre"
+            ),
         )
         lexer = get_lexer_by_name("cython" if self.name.endswith(".pyx") else "cuda", stripnl=False)
-        return f"<div><code>{html.escape(self.name)}</code>{highlight(self.text, lexer, formatter)}</div>"
+        code = highlight(self.text, lexer, formatter)
+        return f"<div><code>{html.escape(self.name)}</code>{code}</div>"
 
 
 def _locate(name: str) -> Path:
     if not Path(name).suffix:
         return paths.CUDA_SRC / "vector_add.cu" if name == "vector_add" else find_rung(name).path
     candidates = [
+        Path(name),
         paths.PACKAGE / name,
         paths.CUDA_SRC / name,
         *sorted(paths.CUDA_SRC.glob(f"*/{Path(name).name}")),
     ]
     found = next((path for path in candidates if path.is_file()), None)
     if found is None:
-        raise ValueError(f"there is no file named {name} in cuda_src")
+        raise ValueError(f"there is no file named {name} here or in cuda_src")
     return found
 
 
 def show_source(name: str, start: str | None = None, end: str | None = None) -> Listing:
-    """A rung's source, or any file in cuda_src, highlighted.
+    """A rung's source, or any file here or in cuda_src, highlighted.
 
     `start` is text on the first line to show. `end` is text on the last; without it the listing
     stops at the end of that function.

@@ -90,7 +90,9 @@ def _archive(files: Files) -> bytes:
     buffer = io.BytesIO()
     with zipfile.ZipFile(buffer, "w") as archive:
         for name, data in files.items():
-            if not name.startswith(("notebooks/", "tests/", "docs/")):  # it only has to install
+            if not name.startswith(
+                ("notebooks/", "tests/", "docs/", "scripts/")
+            ):  # it only has to install
                 archive.writestr(zipfile.ZipInfo(f"cuda-course/{name}"), data, zipfile.ZIP_DEFLATED)
     return buffer.getvalue()
 
@@ -107,7 +109,8 @@ def _replace_earlier_copy(folder: Path, files: Files) -> None:
             and not (path.is_file() and path.read_bytes() == files.get(name))
         ):
             raise CourseError(
-                f"{path} was not written by publish, or was edited since. Move it away, or publish to a new folder."
+                f"{path} was not written by publish, or was edited since. Move it away, or "
+                "publish to a new folder."
             )
     for name in earlier.keys() - files.keys():
         (folder / name).unlink(missing_ok=True)
@@ -165,4 +168,7 @@ def publish(
         if _GITHUB.fullmatch(repository)
         else " It has no Colab badges, as Colab opens only GitHub links."
     )
-    return f"Wrote the class's copy to {folder}.{badges}\nPush it to {repository}, or hand out {ARCHIVE} with the notebooks."
+    return (
+        f"Wrote the class's copy to {folder}.{badges}\nPush it to {repository}, or hand out "
+        f"{ARCHIVE} with the notebooks."
+    )

@@ -127,7 +127,7 @@ def run_on_device_arrays(
     *,
     in_place_is_safe: bool = False,
 ) -> Any:
-    """Queues `operation(a, b, result, stream)` after the operands' pending work, and before later work."""
+    """Queues `operation(a, b, result, stream)` between the operands' earlier and later work."""
     views = [a, b]
     if out is not None:
         views.append(_view_out(out, shape, views, in_place_is_safe=in_place_is_safe))

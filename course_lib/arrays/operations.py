@@ -18,7 +18,8 @@ def _device_views(a: Any, b: Any) -> tuple[DeviceView, DeviceView] | None:
     if view_a is not None or view_b is not None:
         on_device, on_host = "ab" if view_b is None else "ba"
         raise TypeError(
-            f"{on_device} is on the device and {on_host} is on the host; move it with cl.to_device({on_host})"
+            f"{on_device} is on the device and {on_host} is on the host; move it with "
+            f"cl.to_device({on_host})"
         )
     return None
 
@@ -45,7 +46,8 @@ def _choose_rung(kernel: str | None, m: int, n: int, k: int, *, on_device: bool)
     rung = loaded.rung
     if rung.max_outputs is not None and m * n > rung.max_outputs:
         raise ValueError(
-            f"{rung.name} gives each output a thread of one block, and a block holds at most {rung.max_outputs} "
+            f"{rung.name} gives each output a thread of one block, and a block holds at most "
+            f"{rung.max_outputs} "
             f"threads; a {m} x {n} result needs {m * n}. Use kernel='naive', which launches a grid."
         )
     if on_device and rung.needs == "cpu":

@@ -91,7 +91,8 @@ def _from_recording(
             for shape in missing
         ]
         notes.append(
-            f"Nothing was recorded at {', '.join(map(shape_label, missing))}; the nearest sizes are shown."
+            f"Nothing was recorded at {', '.join(map(shape_label, missing))}; the nearest sizes "
+            "are shown."
         )
         shapes = [*shapes, *nearest]
     return recorded("device", kernels, shapes), notes
@@ -102,7 +103,7 @@ def time_rungs(
 ) -> Benchmark:
     on_gpu = [name for name in names if not runs_on_cpu(name)]
     rows: list[Measurement] = []
-    notes = []
+    notes: list[str] = []
     if on_gpu and selection.backend() != "gpu":
         rows, notes = _from_recording(on_gpu, shapes)
         skipped = set(on_gpu)

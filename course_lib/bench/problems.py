@@ -22,7 +22,7 @@ _CHECKED_ROWS = 64
 
 
 class Product:
-    """Normal random operands. Results are checked on a sample of rows, the first and last among them."""
+    """Normal random operands. Results are checked on the first, the last and some other rows."""
 
     def __init__(self, shape: Shape) -> None:
         m, n, k = self.shape = shape

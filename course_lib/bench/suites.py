@@ -38,7 +38,7 @@ _AWKWARD_SHAPES = (
 def run_suites(
     suites: Sequence[str] | None, kernels: Sequence[str] | None, sizes: Sequence[int] | None
 ) -> list[Benchmark]:
-    """`kernels` and `sizes` replace a suite's own. Giving either implies the two suites of rungs."""
+    """`kernels` and `sizes` replace a suite's own. Either implies the two suites of rungs."""
     names = list(kernels or [*(rung.name for rung in read_rungs()), NUMPY])
     results = []
     for suite in suites or (SUITES[:2] if kernels or sizes else SUITES):
@@ -74,4 +74,5 @@ def to_json(results: Sequence[Benchmark]) -> str:
     """One measurement a line, so that a new recording reads well as a diff."""
     rows = [row for result in results for row in result.rows]
     lines = ",\n".join(json.dumps(asdict(row)) for row in rows)
-    return f'{{"format": {FORMAT_VERSION}, "cuda": {json.dumps(paths.build_info().cuda_version)}, "measurements": [\n{lines}\n]}}'
+    cuda = json.dumps(paths.build_info().cuda_version)
+    return f'{{"format": {FORMAT_VERSION}, "cuda": {cuda}, "measurements": [\n{lines}\n]}}'

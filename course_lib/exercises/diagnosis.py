@@ -40,13 +40,16 @@ def _only_at_far_edges(mask: Mask) -> bool:
         along = np.moveaxis(mask, axis, 0).reshape(mask.shape[axis], -1).all(axis=1)
         last_clean = np.flatnonzero(~along).max(initial=-1)
         np.moveaxis(edges, axis, 0)[last_clean + 1 :] = True
-    return bool(np.array_equal(edges, mask) and not mask.all())
+    return bool(np.array_equal(edges, mask) and mask.any() and not mask.all())
 
 
 def _explain(case: Case, name: str, actual: NDArray[Any], wrong: Mask, unwritten: Mask) -> str:
     expected = case.expected[name]
     if unwritten.all():
-        return f"{name} was never written. Check that the work is launched, and that it stores its result."
+        return (
+            f"{name} was never written, or only added to. Check that the work is launched, that "
+            "it stores its result, and that no sum starts from unset memory."
+        )
     for explanation, mistaken in case.spec.mistakes.items():
         with np.errstate(all="ignore"):
             if (guess := call_with(mistaken, case.inputs).get(name)) is not None and _agrees(
@@ -56,12 +59,18 @@ def _explain(case: Case, name: str, actual: NDArray[Any], wrong: Mask, unwritten
     if actual.ndim == 2 and _agrees(case, actual.reshape(actual.shape[::-1]).T, expected).all():
         return "The result is transposed: rows and columns have changed places."
     if _only_at_far_edges(unwritten & wrong):
-        return "The edge is missed: the last outputs were never written. Round the grid up, and check each bound."
+        return (
+            "The edge is missed: the last outputs were never written. Round the grid up, and "
+            "check each bound."
+        )
     if (unwritten & wrong).any():
         return "Some outputs were never written, so the indices do not reach every element."
     if actual.dtype.kind == "f" and not np.isfinite(actual).all():
-        return "Some outputs are NaN or infinite. Look for a sum that starts from unset memory, or an overflow."
-    if _only_at_far_edges(wrong):
+        return (
+            "Some outputs are NaN or infinite. Look for a sum that starts from unset memory, or "
+            "an overflow."
+        )
+    if _only_at_far_edges(wrong) and wrong.mean() <= 0.7:
         return "Only the last outputs are wrong, so look at how the edge is handled."
     if (
         actual.size > 2
@@ -87,7 +96,8 @@ def find_mismatch(case: Case, after: dict[str, NDArray[Any]]) -> Mismatch | None
         first = tuple(np.argwhere(wrong)[0])
         got = "was not written" if unwritten[first] else f"is {actual[first]:.7g}"
         example = (
-            f"{wrong.sum()} of the {wrong.size} values in {name} {'is' if wrong.sum() == 1 else 'are'} wrong: "
+            f"{wrong.sum()} of the {wrong.size} values in {name} "
+            f"{'is' if wrong.sum() == 1 else 'are'} wrong: "
             f"{name}{''.join(f'[{i}]' for i in first)} {got}, and should be {expected[first]:.7g}."
         )
         return Mismatch(

@@ -168,4 +168,7 @@ def grade_class(
     _write_csv(csv_path, [folder.name for folder in folders], grades)
     for row, name in zip(grades, _folder_names([row.student for row in grades]), strict=True):
         _write_feedback(feedback / name, row)
-    return f"Graded {len(grades)} submissions on {len(folders)} exercises.\nGrades: {csv_path}\nFeedback: {feedback}"
+    return (
+        f"Graded {len(grades)} submissions on {len(folders)} exercises.\nGrades: "
+        f"{csv_path}\nFeedback: {feedback}"
+    )

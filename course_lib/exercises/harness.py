@@ -33,9 +33,11 @@ def _launcher_header(spec: Exercise) -> str:
     ]
     return (
         f"{spec.launcher};\n"
-        f"static const bool is_array[] = {{{', '.join(str(int(p.is_array)) for p in parameters)}}};\n"
+        "static const bool is_array[] = "
+        f"{{{', '.join(str(int(p.is_array)) for p in parameters)}}};\n"
         f"static const bool for_host_code = {int(spec.runs_in == 'host')};\n"
-        f"static void call_launcher(Argument* arguments) {{ {spec.function}({', '.join(arguments)}); }}\n"
+        "static void call_launcher(Argument* arguments) "
+        f"{{ {spec.function}({', '.join(arguments)}); }}\n"
     )
 
 
@@ -79,7 +81,8 @@ class Harness:
         built = run_process(command, limits=BUILD_LIMITS, cwd=folder, env=self._env)
         if re.search(rf"undefined (reference|symbol).*\b{spec.function}\b", built.output):
             raise ProgramFailed(
-                f"The launcher is missing. Keep its name and parameters exactly:\n    {spec.launcher}"
+                "The launcher is missing. Keep its name and parameters exactly:\n    "
+                f"{spec.launcher}"
             )
         if built.status:
             messages = "\n".join(built.output.splitlines()[:_MOST_MESSAGE_LINES])[:4000]

@@ -81,7 +81,8 @@ def _require_method(spec: Exercise, source: str, trace: Trace) -> None:
     for prefix in spec.must_use:
         if not any(token.startswith(prefix) for token in tokens):
             raise _Wrong(
-                f"The results are right, but this exercise is about {prefix}, which the answer does not use."
+                f"The results are right, but this exercise is about {prefix}, which the answer "
+                "does not use."
             )
     if spec.runs_in == "kernel" and not trace.select(space="global", op="store"):
         raise _Wrong("The results are right, but no kernel wrote them. Do the work on the device.")
@@ -121,7 +122,7 @@ def _try_on_gpu(spec: Exercise, harness: Harness, cases: Sequence[Case]) -> str:
 def judge(
     folder: ExerciseFolder,
     source: str,
-    simulator: SimulatorCompiler = SimulatorCompiler(),
+    simulator: SimulatorCompiler = SimulatorCompiler(),  # noqa: B008 (it is frozen)
     gpu: GpuCompiler | None = None,
 ) -> Verdict:
     if folder.is_untouched(source):

@@ -103,7 +103,8 @@ class Exercise:
             match = re.fullmatch(r"\s*(const )?([\w ]+?)(\s*\*\s*| )(\w+)\s*", text)
             if match is None or match[2] not in _DTYPES:
                 raise ValueError(
-                    f"a launcher's parameter is one of {', '.join(_DTYPES)}, or a pointer to one, not {text.strip()!r}"
+                    f"a launcher's parameter is one of {', '.join(_DTYPES)}, or a pointer to one, "
+                    f"not {text.strip()!r}"
                 )
             found.append(Parameter(match[4], match[2], "*" in match[3], bool(match[1])))
         return found

@@ -56,7 +56,8 @@ def check(name: Name, strict: bool = False, *, file: Name | None = None) -> Chec
     path = Path(file or f"{folder.name}.cu")
     if not path.is_file():
         raise CourseError(
-            f"There is no {path} here. Run the cell that starts with %%writefile {folder.name}.cu first."
+            f"There is no {path} here. Run the cell that starts with %%writefile {folder.name}.cu "
+            "first."
         )
     active = compilers.active_compiler()
     gpu = active if isinstance(active, compilers.GpuCompiler) else None

@@ -18,7 +18,8 @@ _MAX_FILE_BYTES = 64 << 20
 _MAX_ZIP_DEPTH = 3
 _WANTED = {".cu", ".ipynb", ".zip"}
 _WRITEFILE = re.compile(
-    r"(?:\s*(?:#|//).*\n)*\s*%%(?:writefile|file)[ \t]+(?P<append>-a\s+|--append\s+)?(?P<path>.*)\n?"
+    r"(?:\s*(?:#|//).*\n)*\s*%%(?:writefile|file)[ \t]+"
+    r"(?P<append>-a\s+|--append\s+)?(?P<path>.*)\n?"
 )
 _COPY_MARK = r"(?:[ _-]*\(\d+\)|[ _-]\d+)?"  # what browsers and course sites add to a repeated name
 

@@ -19,7 +19,7 @@ from course_lib.figures.style import (
 )
 
 _NOT_OURS = ("cublas", "numpy", "cupy", "torch")
-_PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 1 else f"{value:g}")
+_PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 100 else f"{value:g}")
 
 
 def _chart(result: Benchmark, description: str, height: float) -> tuple[Picture, Axes]:
@@ -60,7 +60,7 @@ def _bars(result: Benchmark) -> Picture:
     texts = [f"{value:,.0f}" if value >= 100 else f"{value:.3g}" for value in values]
     if baseline:
         texts = [
-            f"{text}  ({baseline.seconds / row.seconds:.2g}×)"
+            f"{text}  ({baseline.seconds / row.seconds:.2f}×)"
             for text, row in zip(texts, result.rows, strict=True)
         ]
     axes.bar_label(bars, texts, padding=4, size=9)
@@ -123,7 +123,7 @@ def _mark(axes: Axes, index: int, x: float, y: float, row: Measurement) -> None:
         y,
         MARKERS[index % len(MARKERS)],
         color=SERIES[index % len(SERIES)],
-        markersize=9,
+        markersize=14 if index == 0 else 9,  # so that a twin does not hide the first
         label=row.kernel,
     )
 

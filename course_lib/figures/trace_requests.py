@@ -31,8 +31,9 @@ def _lanes_by_word(request: Request) -> dict[int, list[int]]:
 
 def _title(cost: LineCost, unit: str) -> str:
     sample = cost.sample
+    array = f"{cost.array}[…]" if cost.array else "an array"
     return literal(
-        f"{cost.kernel}, line {cost.line}: one warp's {cost.op} of {cost.array or 'an array'} costs "
+        f"{cost.kernel}, line {cost.line}: one warp's {cost.op} of {array} costs "
         f"{sample.transactions} {unit}{'s' * (sample.transactions != 1)} (ideal: {sample.ideal})"
     )
 
@@ -75,7 +76,8 @@ def sectors(cost: LineCost) -> Picture:
         axes,
         16,
         7,
-        f"Each box is a 32-byte sector, labelled with its first index. Dark: wanted ({share:.0%}). Pale: moved for nothing.",
+        "Each box is a 32-byte sector, labelled with its first index. Dark: wanted "
+        f"({share:.0%}). Pale: moved for nothing.",
         size=9,
     )
     return figure

@@ -26,7 +26,10 @@ def _verdict(cost: LineCost) -> str:
         if cost.transactions > cost.ideal
         else "ideal"
     )
-    return f"↳ {cost.space} {cost.op} of {cost.array or 'an array'}: {cost.requests:,} requests, {cost.per_request:.1f} {unit} each, {waste}"
+    return (
+        f"↳ {cost.space} {cost.op} of {cost.array or 'an array'}: {cost.requests:,} requests, "
+        f"{cost.per_request:.1f} {unit} each, {waste}"
+    )
 
 
 def _rows(trace: Trace, costs: list[LineCost]) -> list[tuple[str, str | None]]:

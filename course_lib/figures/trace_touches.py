@@ -14,13 +14,12 @@ def touched_elements(launch: Launch, shapes: dict[str, tuple[int, int]]) -> Pict
         raise ValueError(
             f"the watched block of {launch.kernel} touched no global array; is it inside the grid?"
         )
-    if unknown := [name for name in shapes if name not in names]:
-        if len(unknown) == len(shapes):
-            raise ValueError(
-                f"{launch.kernel} has no array named {unknown[0]}; it touches {', '.join(names)}"
-            )
+    if shapes and shapes.keys().isdisjoint(names):
+        raise ValueError(
+            f"{launch.kernel} has no array named {min(shapes)}; it touches {', '.join(names)}"
+        )
     names = [name for name in shapes if name in names] or names
-    figure = picture("elements that a block and a thread touch", 9, 3.7)
+    figure = picture("elements that a block and a thread touch", 9, 4.1)
     for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
         mine = [touches for touches in launch.touches if touches.array == name]
         needed = max(max(touches.by_block) for touches in mine) + 1

@@ -129,7 +129,7 @@ class StrictCudaMagics(NVCCPlugin):  # type: ignore[misc]
             output.notice(
                 f"{profiler} cannot run here, so the program ran without it. Try --trace."
             )
-        durations = []
+        durations: list[float] = []
         for _ in range(_TIMED_RUNS if options.timeit else 1):
             started = time.perf_counter()
             outcome = run_process(
@@ -144,5 +144,6 @@ class StrictCudaMagics(NVCCPlugin):  # type: ignore[misc]
                 else "start-up included"
             )
             print(
-                f"{min(durations) * 1000:.1f} ms for the whole program, best of {_TIMED_RUNS}, {where}"
+                f"{min(durations) * 1000:.1f} ms for the whole program, best of {_TIMED_RUNS}, "
+                f"{where}"
             )

@@ -36,8 +36,9 @@ def rewrite_kernel(source: Source, kernel: Function) -> None:
     )
     source.replace(
         kernel.body[-1],
-        f'}}; ::cudasim::stage("{source.word(kernel.name)}", ::cudasim::launch_bound{limits}, '
-        f"cudasim_body{''.join(arguments)}); {' '.join(namings)} }}",
+        f'}}; ::cudasim::stage("{source.word(kernel.name)}", __PRETTY_FUNCTION__, '
+        f"::cudasim::launch_bound{limits}, cudasim_body{''.join(arguments)}); {' '.join(namings)} "
+        f"}}",
     )
 
 

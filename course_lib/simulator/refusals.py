@@ -5,7 +5,9 @@ import re
 from course_lib.simulator.tokens import Refusal, Source
 
 _MISSING_NAMES = {
-    "textures and surfaces": r"tex[123]D\w*|surf[123]D\w*|cuda\w*(Texture|Surface)\w*|cudaArray(_t)?|cudaMallocArray",
+    "textures and surfaces": (
+        r"tex[123]D\w*|surf[123]D\w*|cuda\w*(Texture|Surface)\w*|cudaArray(_t)?|cudaMallocArray"
+    ),
     "CUDA graphs": r"cudaGraph\w+|cudaStream(Begin|End)Capture",
     "cooperative launches": r"cudaLaunchCooperativeKernel",
     "thread block clusters": r"__cluster_dims__",
@@ -63,8 +65,14 @@ def explain_compiler_errors(messages: str) -> str:
     if (match := _HEADER_ERROR.search(messages)) is not None:
         for prefix, feature in _MISSING_HEADERS.items():
             if match["header"].startswith(prefix):
-                return f"{match['at']}: error: the simulator does not support {feature} (<{match['header']}>) [unsupported]\n"
+                return (
+                    f"{match['at']}: error: the simulator does not support {feature} "
+                    f"(<{match['header']}>) [unsupported]\n"
+                )
     if (match := _NAME_ERROR.search(messages)) is not None:
         name = match["gcc"] or match["clang"]
-        return f"{messages}{match['at']}: error: the simulator does not support {name}, or it is misspelt [unsupported]\n"
+        return (
+            f"{messages}{match['at']}: error: the simulator does not support {name}, or it is "
+            "misspelt [unsupported]\n"
+        )
     return messages

@@ -24,7 +24,8 @@ SIMULATOR_KINDS = (
     "unsupported",
 )
 _REPORT = re.compile(
-    r"(?P<file>[^\n:]+?)(?::(?P<line>\d+))?: error: (?P<headline>.*) \[(?P<kind>[a-z-]+)\]\n(?:  .*\n)*"
+    r"(?P<file>[^\n:]+?)(?::(?P<line>\d+))?: error: "
+    r"(?P<headline>.*) \[(?P<kind>[a-z-]+)\]\n(?:  .*\n)*"
 )
 
 

@@ -1,6 +1,7 @@
 """What a traced run recorded: the cost of each line's memory requests."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -110,8 +111,19 @@ def _read_launch(entry: dict[str, Any]) -> Launch:
     )
 
 
+def _template_arguments(signature: str) -> str:
+    """`<16, 8>` from a signature that ends `[with int A = 16; int B = 8]`."""
+    values = re.findall(r"= ([^;,\]]+)", signature.rpartition(" [")[2])
+    return f"<{', '.join(values)}>" if values else ""
+
+
 def read_launches(path: Path) -> list[Launch]:
-    return [_read_launch(entry) for entry in json.loads(path.read_text("utf-8", "replace"))]
+    entries = json.loads(path.read_text("utf-8", "replace"))
+    instances = {(entry["kernel"], entry["signature"]) for entry in entries}
+    for entry in entries:
+        if sum(kernel == entry["kernel"] for kernel, _ in instances) > 1:
+            entry["kernel"] += _template_arguments(entry["signature"])
+    return [_read_launch(entry) for entry in entries]
 
 
 @dataclass(frozen=True, repr=False)
@@ -134,7 +146,10 @@ class Trace:
         return {kernel: _merge(costs) for kernel, costs in kernels.items()}
 
     def select(self, **wanted: str | int) -> list[LineCost]:
-        """The rows with the given kernel, line, space, op or array."""
+        """The rows with the given kernel, line, space, op or array.
+
+        A template launched with several arguments is named with them, as in "tiled<16>".
+        """
         return [
             cost
             for cost in self.lines
@@ -195,7 +210,8 @@ def _describe(launch: Launch) -> str:
     def extent(sizes: tuple[int, ...]) -> str:
         return " x ".join(map(str, sizes[: 3 if sizes[2] > 1 else 2 if sizes[1] > 1 else 1]))
 
-    title = f"{launch.kernel}: {extent(launch.grid)} blocks of {extent(launch.block)} threads"
+    blocks = "1 block" if max(launch.grid) == 1 else f"{extent(launch.grid)} blocks"
+    title = f"{launch.kernel}: {blocks} of {extent(launch.block)} threads"
     if launch.count > 1:
         title += f", {launch.count} launches"
     rows = [
@@ -214,7 +230,8 @@ def _describe(launch: Launch) -> str:
         ("line", "access", "array", "requests", "cost", "a request", "ideal"), rows, left=(1, 2)
     )
     totals = (
-        f"{launch.bytes_moved('global')} global bytes, {launch.bytes_moved('shared')} shared bytes, "
+        f"{launch.bytes_moved('global')} global bytes, {launch.bytes_moved('shared')} shared "
+        "bytes, "
         f"{launch.barriers} barriers, {launch.divergent_branches} divergent branches"
     )
     return f"{title}\n{table}\n{totals}"

@@ -78,9 +78,15 @@ def _shared_reference(source: Source, named: int, *, dynamic: bool) -> str:
     name, alias = source.word(named), f"cudasim_{named}"
     if dynamic:
         setup = ""
-        storage = f'::cudasim::dynamic_shared_storage("{name}", sizeof(std::remove_all_extents_t<{alias}>))'
+        storage = (
+            f'::cudasim::dynamic_shared_storage("{name}", '
+            f"sizeof(std::remove_all_extents_t<{alias}>))"
+        )
     else:
         shape = f'::cudasim::shape_of<{alias}>("{name}")'
-        setup = f"static ::cudasim::SharedDeclaration {alias}_site{{{shape}, sizeof({alias}), nullptr}};"
+        setup = (
+            "static ::cudasim::SharedDeclaration "
+            f"{alias}_site{{{shape}, sizeof({alias}), nullptr}};"
+        )
         storage = f"::cudasim::shared_storage({alias}_site)"
     return f"{setup} {alias}& {name} = *static_cast<{alias}*>({storage});"

@@ -22,7 +22,10 @@ _CHOOSES_ARCHITECTURE = re.compile(r"-(arch|-gpu-architecture|gencode|-generate-
 _MAKES_NO_PROGRAM = re.compile(
     r"--?(c|compile|dc|device-c|dlink|device-link|lib|shared|ptx|cubin|fatbin|cuda|E|preprocess|M|MM|V|version|h|help|list-gpu-\w+)"
 )
-_GUARDED_CALLS = "main exit cudaLaunchKernel __cudaLaunchKernel cudaGetLastError cudaPeekAtLastError cudaDeviceReset"
+_GUARDED_CALLS = (
+    "main exit cudaLaunchKernel __cudaLaunchKernel cudaGetLastError cudaPeekAtLastError "
+    "cudaDeviceReset"
+)
 
 
 def program_environment() -> dict[str, str]:
@@ -162,7 +165,10 @@ def _module_text(source: Path, flags: Sequence[str]) -> str:
         if flag[:2] == "-D"
     )
     definitions = "".join(f"#define {macro}\n" for macro in macros)
-    return f'{simulator.MODULE_LABEL}{definitions}#line 1 "{source.name}"\n{source.read_text("utf-8-sig")}'
+    return (
+        f"{simulator.MODULE_LABEL}{definitions}#line 1 "
+        f'"{source.name}"\n{source.read_text("utf-8-sig")}'
+    )
 
 
 def _install(product: Path, destination: Path) -> None:

@@ -35,7 +35,10 @@ def put_on_path() -> None:
 
 def _write_command(path: Path, module: str, call: str) -> None:
     # Replacing sys.path[0] keeps a student's own random.py or types.py from being imported.
-    code = f"import sys; sys.path[0] = {str(paths.PACKAGE.parent)!r}; from {module} import main; sys.exit({call})"
+    code = (
+        f"import sys; sys.path[0] = {str(paths.PACKAGE.parent)!r}; from {module} import main; "
+        f"sys.exit({call})"
+    )
     path.write_text(f'#!/bin/sh\nexec {shlex.join([sys.executable, "-c", code])} "$@"\n')
     path.chmod(0o755)
 
@@ -56,7 +59,8 @@ def main(real_nvcc: str | None, gpu_architecture: int | None) -> int:
 
 def _simulate(arguments: list[str], real_nvcc: str | None) -> int:
     output.echo_errors(
-        f"{output.NOTICE_PREFIX}this nvcc is the course's stand-in, and builds for the CPU simulator\n"
+        f"{output.NOTICE_PREFIX}this nvcc is the course's stand-in, and builds for the CPU "
+        "simulator\n"
     )
     command = parse_nvcc_command(arguments)
     if "--version" in command.switches:

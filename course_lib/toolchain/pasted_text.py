@@ -63,7 +63,8 @@ def find_pasted_characters(text: str, name: str) -> list[str]:
             )
             described = unicodedata.name(character, "byte that is not UTF-8").lower()
             errors.append(
-                f"{name}:{line}:{column}: error: {described} (U+{ord(character):04X}) in code; {_cure(character)}\n"
+                f"{name}:{line}:{column}: error: {described} (U+{ord(character):04X}) in code; "
+                f"{_cure(character)}\n"
             )
         if len(errors) >= _MOST_NAMED:
             break

@@ -73,7 +73,7 @@ def run_process(
     cwd: Path | None = None,
     env: Mapping[str, str] | None = None,
 ) -> Outcome:
-    """With `on_errors` this acts for a terminal: streams stay apart and whole, and stdin is kept."""
+    """With `on_errors` it acts for a terminal: streams stay apart and whole, stdin is kept."""
     terminal = on_errors is not None
     child = subprocess.Popen(
         command,

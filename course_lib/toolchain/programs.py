@@ -84,7 +84,8 @@ def compile_failure(messages: str) -> ProgramFailed:
 def require_success(outcome: Outcome, limits: Limits, subject: str = "the program") -> None:
     if outcome.exceeded == "timeout":
         raise ProgramFailed(
-            f"time-out: {subject} was stopped after {limits.seconds:g} s. Look for an endless loop, or raise COURSE_TIMEOUT.",
+            f"time-out: {subject} was stopped after {limits.seconds:g} s. Look for an endless "
+            "loop, or raise COURSE_TIMEOUT.",
             frozenset({"timeout"}),
         )
     if outcome.exceeded:
@@ -98,7 +99,10 @@ def require_success(outcome: Outcome, limits: Limits, subject: str = "the progra
     signal_number = -outcome.status if outcome.status < 0 else outcome.status - 128
     if signal_number in range(1, 32):
         kinds.add("crash")
-        summary = f"{subject} crashed: {signal.strsignal(signal_number)} ({signal.Signals(signal_number).name})"
+        summary = (
+            f"{subject} crashed: {signal.strsignal(signal_number)} "
+            f"({signal.Signals(signal_number).name})"
+        )
     else:
         kinds.add("exit")
         summary = f"{subject} exited with status {outcome.status}"

@@ -30,7 +30,8 @@ def gpu_obstacle() -> str | None:
     if nvcc is None:
         return (
             f"there is a GPU ({gpu.name}) but nvcc is not on PATH. "
-            f"Install the CUDA toolkit or add its bin folder to PATH, then {_REBUILD.replace(' it ', ' the course ')}"
+            "Install the CUDA toolkit or add its bin folder to PATH, then "
+            f"{_REBUILD.replace(' it ', ' the course ')}"
         )
     return _toolkit_obstacle(gpu, nvcc) or _package_obstacle(gpu, paths.build_info())
 
@@ -45,7 +46,10 @@ def _toolkit_obstacle(gpu: Gpu, nvcc: Nvcc) -> str | None:
         )
     if gpu.architecture not in (known := machine.architectures_of(nvcc)):
         age = "an older" if known and gpu.architecture < min(known) else "a newer"
-        return f"this nvcc cannot build for the {gpu.name} (sm_{gpu.architecture}). Install {age} CUDA toolkit"
+        return (
+            f"this nvcc cannot build for the {gpu.name} (sm_{gpu.architecture}). Install {age} "
+            "CUDA toolkit"
+        )
     return None
 
 
@@ -54,7 +58,10 @@ def _package_obstacle(gpu: Gpu, build: paths.BuildInfo) -> str | None:
         return f"course_lib was built where there was no nvcc; {_REBUILD}"
     built_with = tuple(map(int, build.cuda_version.split(".")[:2]))
     if built_with[0] > gpu.driver_cuda[0]:
-        return f"the driver is too old for course_lib, which was built with CUDA {build.cuda_version}; {_REBUILD}"
+        return (
+            "the driver is too old for course_lib, which was built with CUDA "
+            f"{build.cuda_version}; {_REBUILD}"
+        )
     for architecture in build.architectures:
         number = int(re.sub(r"\D", "", architecture))
         machine_code_fits = "virtual" not in architecture and number // 10 == gpu.architecture // 10
@@ -62,7 +69,10 @@ def _package_obstacle(gpu: Gpu, build: paths.BuildInfo) -> str | None:
         if number <= gpu.architecture and (machine_code_fits or driver_can_translate):
             return None
     built_for = ", ".join(f"sm_{architecture}" for architecture in build.architectures)
-    return f"course_lib was built for {built_for}, and the {gpu.name} is sm_{gpu.architecture}; {_REBUILD}"
+    return (
+        f"course_lib was built for {built_for}, and the {gpu.name} is sm_{gpu.architecture}; "
+        f"{_REBUILD}"
+    )
 
 
 @cache

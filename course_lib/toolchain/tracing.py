@@ -40,7 +40,7 @@ def trace(
         with tempfile.TemporaryDirectory(prefix="cuda-course-") as folder:
             (source := Path(folder, "cell.cu")).write_text(name, "utf-8")
             return trace_sources([source], words, watch=watch)
-    if Path(name).suffix or Path(name).exists():
+    if Path(name).suffix or os.sep in name:
         return trace_sources([Path(name)], words, watch=watch)
     return _trace_rung(name, shape, watch)
 
@@ -109,7 +109,8 @@ def trace_sources(
             raise
         if not recording.exists():
             raise CourseError(
-                "The program ended without returning from main or calling exit, so it left no trace."
+                "The program ended without returning from main or calling exit, so it left no "
+                "trace."
             )
         launches = read_launches(recording)
     files = {cost.file for launch in launches for cost in launch.lines}

@@ -10,8 +10,8 @@
 
 namespace {
 
-// Below this the driver's own staging is quicker than waking threads.
-constexpr size_t direct_copy_bytes = 512 << 10;
+// Up to this size the driver's own staging is quicker than waking threads.
+constexpr size_t direct_copy_bytes = 1 << 20;
 const cudaStream_t stream = cudaStreamPerThread;
 
 void send(float* device, const float* host, size_t count) {

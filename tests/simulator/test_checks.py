@@ -93,7 +93,8 @@ IN_KERNELS = {
     ),
     "copy not awaited": (
         "race",
-        "__pipeline_memcpy_async(s + t, set + i, 4);| __pipeline_commit();| __syncthreads();| unset[i] = s[t];!",
+        "__pipeline_memcpy_async(s + t, set + i, 4);| __pipeline_commit();| __syncthreads();| "
+        "unset[i] = s[t];!",
     ),
     "two barriers": ("divergent-barrier", "if (t < 32) __syncthreads();! else __syncthreads();"),
     "skipped, then returned": (

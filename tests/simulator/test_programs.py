@@ -41,7 +41,8 @@ def test_a_gpu_agrees(program, command):
 def test_device_output_appears_when_the_host_waits(simulate):
     outcome = simulate("""
         __global__ void speak() { printf("thread %d\\n", threadIdx.x); }
-        int main() { speak<<<1, 2>>>(); puts("launched"); cudaDeviceSynchronize(); puts("done"); }""")
+        int main() { speak<<<1, 2>>>(); puts("launched");
+                     cudaDeviceSynchronize(); puts("done"); }""")
     assert outcome.output == "launched\nthread 0\nthread 1\ndone\n"
 
 

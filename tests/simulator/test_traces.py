@@ -53,10 +53,12 @@ def test_touches_follow_the_chosen_thread():
 def test_lanes_rejoin_after_a_call_and_repeated_launches_add_up(monkeypatch):
     monkeypatch.setenv("CXX", "g++")
     [launch] = cl.trace("""
-        __device__ __noinline__ int clamp(int x, int* out) { if (x > 7) return 7; out[32 + x] = 0; return x; }
+        __device__ __noinline__ int clamp(int x, int* out) {
+            if (x > 7) return 7; out[32 + x] = 0; return x; }
         __global__ void k(int* out) { int v = clamp(threadIdx.x, out); __syncthreads();
           out[threadIdx.x] = v; }
-        int main() { int* out; cudaMalloc(&out, 256); for (int i = 0; i < 5; ++i) k<<<1, 32>>>(out); }""").launches
+        int main() { int* out; cudaMalloc(&out, 256);
+                     for (int i = 0; i < 5; ++i) k<<<1, 32>>>(out); }""").launches
     assert (launch.count, launch.barriers, launch.divergent_branches) == (5, 5, 5)
     assert [(cost.requests, cost.transactions) for cost in launch.lines] == [(5, 5), (5, 20)]
 

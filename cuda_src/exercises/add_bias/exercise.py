@@ -1,8 +1,6 @@
 import numpy as np
 
-from course_lib.exercises.spec import (
-    Exercise,
-)
+from course_lib.exercises.spec import Exercise
 
 EXERCISE = Exercise(
     launcher="void add_bias(float* a, const float* bias, int rows, int cols)",

@@ -1,12 +1,12 @@
 import numpy as np
 
-from course_lib.exercises.spec import (
-    Exercise,
-    global_requests,
-)
+from course_lib.exercises.spec import Exercise, global_requests
 
 EXERCISE = Exercise(
-    launcher="void bias_relu(const float* a, const float* b, const float* bias, float* c, int m, int n, int k)",
+    launcher=(
+        "void bias_relu(const float* a, const float* b, const float* bias, float* c, int m, int "
+        "n, int k)"
+    ),
     sizes=[{"m": m, "n": n, "k": k} for m, n, k in [(4, 5, 3), (19, 33, 7), (32, 32, 8)]],
     inputs=lambda random, m, n, k: {
         "a": random.normal(size=(m, k)),

@@ -1,7 +1,4 @@
-from course_lib.exercises.spec import (
-    Exercise,
-    global_requests,
-)
+from course_lib.exercises.spec import Exercise, global_requests
 
 EXERCISE = Exercise(
     launcher="void by_fours(float* x, int n)",
@@ -14,7 +11,8 @@ EXERCISE = Exercise(
     ],
     timed_sizes={"n": 1 << 24},
     hints=[
-        "reinterpret_cast<float4*>(x + i) points at four floats. It is aligned, because i is a multiple of 4.",
+        "reinterpret_cast<float4*>(x + i) points at four floats. It is aligned, because i is a "
+        "multiple of 4.",
         "The thread that holds the last one to three elements still needs the plain loop.",
     ],
 )

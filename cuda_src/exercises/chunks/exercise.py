@@ -1,7 +1,4 @@
-from course_lib.exercises.spec import (
-    Exercise,
-    sectors_per_request,
-)
+from course_lib.exercises.spec import Exercise, sectors_per_request
 
 EXERCISE = Exercise(
     launcher="void chunks(float* x, int n)",
@@ -11,7 +8,8 @@ EXERCISE = Exercise(
     budgets=[sectors_per_request(4)],
     timed_sizes={"n": 1 << 24},
     hints=[
-        "What counts is what the 32 lanes touch at one moment, not what one lane touches over time.",
+        "What counts is what the 32 lanes touch at one moment, not what one lane touches over "
+        "time.",
         "In each trip of the loop, let the block cover blockDim.x neighbouring elements.",
     ],
 )

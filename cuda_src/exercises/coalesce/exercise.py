@@ -1,7 +1,4 @@
-from course_lib.exercises.spec import (
-    Exercise,
-    sectors_per_request,
-)
+from course_lib.exercises.spec import Exercise, sectors_per_request
 
 EXERCISE = Exercise(
     launcher="void coalesce(const float* a, float* out, int rows, int cols)",

@@ -1,9 +1,6 @@
 import numpy as np
 
-from course_lib.exercises.spec import (
-    Budget,
-    Exercise,
-)
+from course_lib.exercises.spec import Budget, Exercise
 
 EXERCISE = Exercise(
     launcher="void grid_stride(float* x, int n)",

@@ -1,9 +1,6 @@
 import numpy as np
 
-from course_lib.exercises.spec import (
-    Exercise,
-    global_requests,
-)
+from course_lib.exercises.spec import Exercise, global_requests
 
 EXERCISE = Exercise(
     launcher="void histogram(const unsigned char* data, int* counts, int n)",
@@ -16,6 +13,7 @@ EXERCISE = Exercise(
     timed_sizes={"n": 1 << 24},
     hints=[
         "There are three phases, so there are two barriers.",
-        "Two threads may meet the same byte value, and two blocks the same bin: both additions must be atomic.",
+        "Two threads may meet the same byte value, and two blocks the same bin: both additions "
+        "must be atomic.",
     ],
 )

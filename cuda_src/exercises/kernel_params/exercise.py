@@ -1,6 +1,4 @@
-from course_lib.exercises.spec import (
-    Exercise,
-)
+from course_lib.exercises.spec import Exercise
 
 EXERCISE = Exercise(
     launcher="void kernel_params(float* x, float factor, int n)",

@@ -1,6 +1,4 @@
-from course_lib.exercises.spec import (
-    Exercise,
-)
+from course_lib.exercises.spec import Exercise
 
 EXERCISE = Exercise(
     launcher="void matvec(const float* a, const float* x, float* y, int rows, int cols)",

@@ -1,6 +1,4 @@
-from course_lib.exercises.spec import (
-    Exercise,
-)
+from course_lib.exercises.spec import Exercise
 
 EXERCISE = Exercise(
     launcher="void packed_arguments(float* x, float factor, int n)",

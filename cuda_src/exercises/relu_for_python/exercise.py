@@ -1,8 +1,6 @@
 import numpy as np
 
-from course_lib.exercises.spec import (
-    Exercise,
-)
+from course_lib.exercises.spec import Exercise
 
 EXERCISE = Exercise(
     launcher='extern "C" void relu_for_python(const float* x, float* out, int n)',

@@ -1,8 +1,6 @@
 import numpy as np
 
-from course_lib.exercises.spec import (
-    Exercise,
-)
+from course_lib.exercises.spec import Exercise
 
 
 def blurred(x: np.ndarray, steps: int) -> np.ndarray:

@@ -1,6 +1,4 @@
-from course_lib.exercises.spec import (
-    Exercise,
-)
+from course_lib.exercises.spec import Exercise
 
 EXERCISE = Exercise(
     launcher="void saxpy(int n, float a, const float* x, float* y)",

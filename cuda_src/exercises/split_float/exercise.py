@@ -1,8 +1,6 @@
 import numpy as np
 
-from course_lib.exercises.spec import (
-    Exercise,
-)
+from course_lib.exercises.spec import Exercise
 
 EXERCISE = Exercise(
     launcher="void split_float(const float* x, half* high, half* low, int n)",

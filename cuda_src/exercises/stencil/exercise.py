@@ -1,9 +1,6 @@
 import numpy as np
 
-from course_lib.exercises.spec import (
-    Exercise,
-    global_requests,
-)
+from course_lib.exercises.spec import Exercise, global_requests
 
 EXERCISE = Exercise(
     launcher="void stencil(const float* x, float* out, int n)",

@@ -1,8 +1,4 @@
-from course_lib.exercises.spec import (
-    Exercise,
-    no_bank_conflicts,
-    sectors_per_request,
-)
+from course_lib.exercises.spec import Exercise, no_bank_conflicts, sectors_per_request
 
 EXERCISE = Exercise(
     launcher="void transpose(const float* a, float* out, int rows, int cols)",
@@ -12,7 +8,8 @@ EXERCISE = Exercise(
     budgets=[sectors_per_request(4), no_bank_conflicts()],
     timed_sizes={"rows": 4096, "cols": 4096},
     hints=[
-        "Read a with x along its rows, and write out with x along its rows. The tile does the turning.",
+        "Read a with x along its rows, and write out with x along its rows. The tile does the "
+        "turning.",
         "The load and the store need different guards.",
         "Thread (y, x) writes row col0 + y, column row0 + x of out.",
     ],

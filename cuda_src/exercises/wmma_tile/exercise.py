@@ -1,6 +1,4 @@
-from course_lib.exercises.spec import (
-    Exercise,
-)
+from course_lib.exercises.spec import Exercise
 
 EXERCISE = Exercise(
     launcher="void wmma_tile(const half* a, const half* b, float* c, int k)",
@@ -12,7 +10,8 @@ EXERCISE = Exercise(
     },
     must_use=["mma_sync"],
     hints=[
-        "load_matrix_sync takes the address of a tile's corner, and the length of the matrix's rows.",
+        "load_matrix_sync takes the address of a tile's corner, and the length of the matrix's "
+        "rows.",
         "Along k, A's tile moves right and B's moves down.",
     ],
 )

@@ -10,6 +10,10 @@
 #include <string.h>
 #include <time.h>
 
+#include <initializer_list>
+#include <new>
+#include <utility>
+
 #include "cudasim/atomics.h"
 #include "cudasim/kernel.h"
 #include "cudasim/keywords.h"

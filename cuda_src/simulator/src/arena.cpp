@@ -119,6 +119,7 @@ void Allocation::set_shape(ArrayShape shape) {
   name = shape.name;
   element_bytes = shape.element_bytes;
   row_length = shape.row_length;
+  plane_rows = shape.plane_rows;
 }
 
 std::string Allocation::element_at(uintptr_t offset) const {
@@ -126,15 +127,19 @@ std::string Allocation::element_at(uintptr_t offset) const {
   if (name.empty()) return format("byte %lld of an allocation", byte);
   const long long index = byte >= 0 ? byte / size : (byte + 1) / size - 1;
   if (is_variable() && bytes == element_bytes && index == 0) return name;
+  if (const long long rows = plane_rows; rows && index >= 0)
+    return format("%s[%lld][%lld][%lld]", name.c_str(), index / columns / rows,
+                  index / columns % rows, index % columns);
   if (columns && index >= 0)
     return format("%s[%lld][%lld]", name.c_str(), index / columns, index % columns);
   return format("%s[%lld]", name.c_str(), index);
 }
 
 std::string Allocation::describe() const {
-  std::string text = name.empty() ? format("the allocation has %zu bytes", bytes)
-                                  : format("%s has %zu elements (%zu bytes)", name.c_str(),
-                                           bytes / element_bytes, bytes);
+  std::string text = name.empty()
+                         ? format("the allocation has %zu bytes", bytes)
+                         : format("%s has %zu element%s (%zu bytes)", name.c_str(),
+                                  bytes / element_bytes, bytes == element_bytes ? "" : "s", bytes);
   if (made_at) text += ", allocated at " + line_of(made_at).brief();
   if (freed_at) text += " and freed at " + line_of(freed_at).brief();
   return text;

@@ -35,7 +35,7 @@ struct Allocation {
   void* freed_at = nullptr;
   std::string name{};  // a variable's own, or that of the kernel parameter pointing here
   size_t element_bytes = 1;
-  size_t row_length = 0;
+  size_t row_length = 0, plane_rows = 0;
 
   bool holds(uintptr_t offset, size_t count) const {
     return !freed_at && offset >= start && offset - start <= bytes &&

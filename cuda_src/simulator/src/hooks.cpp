@@ -136,8 +136,9 @@ HOOK void __sanitizer_cov_trace_pc() {
     return __sync_val_compare_and_swap(p, expected, v);                                         \
   }                                                                                             \
   COMPARE_HOOK(bits, T, strong)                                                                 \
-  COMPARE_HOOK(bits, T, weak) FETCH_HOOK(bits, T, add) FETCH_HOOK(bits, T, sub)                 \
-      FETCH_HOOK(bits, T, and) FETCH_HOOK(bits, T, or) FETCH_HOOK(bits, T, xor)
+  COMPARE_HOOK(bits, T, weak)                                                                   \
+  FETCH_HOOK(bits, T, add)                                                                      \
+  FETCH_HOOK(bits, T, sub) FETCH_HOOK(bits, T, and) FETCH_HOOK(bits, T, or) FETCH_HOOK(bits, T, xor)
 ATOMIC_HOOKS(8, uint8_t)
 ATOMIC_HOOKS(16, uint16_t)
 ATOMIC_HOOKS(32, uint32_t)

@@ -87,7 +87,9 @@ void check_write(const Access& access, uintptr_t byte, Record& write, Record rea
     has_doubtful_writes = true;
   };
   const bool own_read = (read ^ thread.stamp) >> thread_shift == 0;
-  if (access.kind == Kind::atomic && own_read) excuse_polling_read(pc_of(read, access.pc));
+  const bool warp_read = read & several_readers && thread_of(read) / 32 == thread.id / 32;
+  if (access.kind == Kind::atomic && (own_read || warp_read))
+    excuse_polling_read(pc_of(read, access.pc));
   if ((!happens_before(read, thread) || (own_read && read & several_readers)) &&
       !both_synchronise(access, read))
     suspect(read, Op::load);

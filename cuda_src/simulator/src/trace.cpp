@@ -28,7 +28,7 @@ using SiteKey = std::tuple<void*, bool, Op>;  // code address, shared, op
 
 // Launches from one line with one shape add up, so a loop of them takes no more memory.
 struct LaunchTrace {
-  std::string kernel;
+  std::string kernel, signature;
   Line at;
   uint3 grid, block;
   uint64_t launches = 0, barriers = 0, divergent_branches = 0;
@@ -148,10 +148,10 @@ std::string launch_json(const LaunchTrace& trace) {
                   json_list(entry.second, by_thread).c_str());
   });
   return format(
-      R"({"kernel":%s,"grid":[%u,%u,%u],"block":[%u,%u,%u],"launches":%lu,"barriers":%lu,"divergent_branches":%lu,"sites":%s,"touches":%s})",
-      quoted(trace.kernel).c_str(), trace.grid.x, trace.grid.y, trace.grid.z, trace.block.x,
-      trace.block.y, trace.block.z, trace.launches, trace.barriers, trace.divergent_branches,
-      json_list(trace.sites, site_json).c_str(), touches.c_str());
+      R"({"kernel":%s,"signature":%s,"grid":[%u,%u,%u],"block":[%u,%u,%u],"launches":%lu,"barriers":%lu,"divergent_branches":%lu,"sites":%s,"touches":%s})",
+      quoted(trace.kernel).c_str(), quoted(trace.signature).c_str(), trace.grid.x, trace.grid.y,
+      trace.grid.z, trace.block.x, trace.block.y, trace.block.z, trace.launches, trace.barriers,
+      trace.divergent_branches, json_list(trace.sites, site_json).c_str(), touches.c_str());
 }
 
 }  // namespace
@@ -160,7 +160,7 @@ void begin_launch_trace() {
   if (!tracing) return;
   auto known =
       std::find_if(launch_traces.begin(), launch_traces.end(), [](const LaunchTrace& trace) {
-        return trace.kernel == current_launch.call.name &&
+        return trace.signature == current_launch.call.signature &&
                trace.at.number == current_launch.at.line && same(trace.grid, gridDim) &&
                same(trace.block, blockDim);
       });
@@ -168,6 +168,7 @@ void begin_launch_trace() {
                       ? &*known
                       : &launch_traces.emplace_back(
                             LaunchTrace{current_launch.call.name,
+                                        current_launch.call.signature,
                                         {current_launch.at.file, current_launch.at.line},
                                         gridDim,
                                         blockDim});

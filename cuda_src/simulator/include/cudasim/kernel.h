@@ -25,23 +25,27 @@ struct SourceLine {
 };
 #define CUDASIM_CALLER const char *file = __builtin_FILE(), int line = __builtin_LINE()
 
-// How a report spells an element: name[index], or name[row][column].
+// How a report spells an element: name[index], name[row][column] or name[plane][row][column].
 struct ArrayShape {
   const char* name;
   size_t element_bytes;
   size_t row_length;
+  size_t plane_rows = 0;
 };
 
 template <class T>
 constexpr ArrayShape shape_of(const char* name) {
-  return {name, sizeof(std::remove_all_extents_t<T>),
-          std::rank<T>::value == 2 ? std::extent<T, 1>::value : 0};
+  constexpr size_t rank = std::rank<T>::value, second = std::extent<T, 1>::value;
+  if (rank == 3)
+    return {name, sizeof(std::remove_all_extents_t<T>), std::extent<T, 2>::value, second};
+  return {name, sizeof(std::remove_all_extents_t<T>), rank == 2 ? second : 0};
 }
 
 // ---- Launches. Calling a kernel stages its arguments; launch() then runs the grid.
 
 struct KernelCall {
   const char* name;
+  const char* signature;  // tells one template's instances apart
   unsigned max_threads;
   void* arguments;
   size_t argument_bytes;
@@ -60,11 +64,11 @@ CUDASIM_UNWATCHED void run_thread(void* call) {
 }
 
 template <class Body, class... Arguments>
-__attribute__((noinline)) void stage(const char* name, unsigned max_threads, Body body,
-                                     Arguments... arguments) {
+__attribute__((noinline)) void stage(const char* name, const char* signature, unsigned max_threads,
+                                     Body body, Arguments... arguments) {
   auto call = [=]() CUDASIM_UNWATCHED { body(arguments...); };
   using Call = decltype(call);
-  stage_call({name, max_threads, new Call(call), sizeof(Call), run_thread<Call>,
+  stage_call({name, signature, max_threads, new Call(call), sizeof(Call), run_thread<Call>,
               [](void* staged) { delete static_cast<Call*>(staged); }},
              __builtin_return_address(0));
 }

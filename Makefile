@@ -1,0 +1,58 @@
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH)
+
+COMPILED_SOURCES := pyproject.toml CMakeLists.txt $(wildcard course_lib/*.p[yx][xi]) \
+	$(shell find cuda_src course_lib/simulator -type f -not -path '*/exercises/*' -not -name '*.pyc')
+CXX_SOURCES := $(shell find cuda_src -name '*.cu' -o -name '*.cuh' -o -name '*.cpp' -o -name '*.h')
+
+.PHONY: setup lab test lint gpu-build outputs site colab installs
+
+setup: .venv/.course
+
+.venv/.build-tools:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet 'scikit-build-core>=0.10' 'cython>=3.0' cmake ninja
+	touch $@
+
+.venv/.course: .venv/.build-tools $(COMPILED_SOURCES)
+	@echo "Building the course, which takes a minute or two the first time"
+	$(BIN)/python -m pip install --quiet --no-build-isolation \
+		--config-settings build-dir=build/editable --editable '.[test]'
+	touch $@
+
+# Installs one of pyproject.toml's extras: lab, lint or site.
+.venv/.extra-%: pyproject.toml | .venv/.course
+	$(BIN)/python -m pip install --quiet --no-build-isolation \
+		--config-settings build-dir=build/editable --editable '.[$*]'
+	touch $@
+
+lab: setup .venv/.extra-lab
+	$(BIN)/jupyter lab $(LAB_FLAGS) notebooks/01_hello_cuda.ipynb
+
+test: setup
+	$(BIN)/pytest --numprocesses logical --maxprocesses 8 --dist worksteal tests
+	$(BIN)/pytest --numprocesses logical --maxprocesses 4 --dist loadscope --nbval notebooks
+
+lint: setup .venv/.extra-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/cython-lint course_lib/*.pyx course_lib/*.pxi
+	@echo clang-format && $(BIN)/clang-format --dry-run --Werror $(CXX_SOURCES)
+
+gpu-build: setup
+	$(BIN)/python -m scripts.build_for_gpus
+
+outputs: setup
+	$(BIN)/python -m scripts.save_outputs
+
+site: setup .venv/.extra-site
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs/site --doctree-dir build/site . site
+	@echo "Open site/index.html"
+
+colab: setup
+	$(BIN)/python -m scripts.reproduce_colab
+
+installs: setup
+	$(BIN)/python -m scripts.try_installs

@@ -1,0 +1,26 @@
+"""The lessons' drawings. They illustrate ideas; none shows a measurement."""
+
+from course_lib.draw.flows import chain, host_and_device, kernel_arguments, timeline
+from course_lib.draw.layouts import column_major, float_formats, inner_loops, row_major
+from course_lib.draw.threads import grid, grid_over_matrix, multiprocessors, shuffles, warps
+from course_lib.draw.tiles import dot_product, outer_product, tile_steps, warp_tiles
+
+__all__ = [
+    "chain",
+    "column_major",
+    "dot_product",
+    "float_formats",
+    "grid",
+    "grid_over_matrix",
+    "host_and_device",
+    "inner_loops",
+    "kernel_arguments",
+    "multiprocessors",
+    "outer_product",
+    "row_major",
+    "shuffles",
+    "tile_steps",
+    "timeline",
+    "warp_tiles",
+    "warps",
+]

@@ -1,0 +1,62 @@
+"""Sphinx's settings for `make site`. The README is the front page."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from IPython.lib.lexers import IPython3Lexer
+from pygments.lexer import Lexer
+from pygments.lexers import get_lexer_by_name
+from pygments.token import Comment
+
+project = html_title = "CUDA course"
+extensions = ["myst_nb"]
+root_doc = "README"
+include_patterns = ["README.md", "notebooks/*.ipynb", "docs/*.md"]
+nb_execution_mode = "off"
+nb_merge_streams = True
+myst_heading_anchors = 3
+html_theme = "sphinx_book_theme"
+html_show_copyright = False
+html_theme_options = {"use_download_button": False, "footer_content_items": []}
+
+_NAVIGATION = """
+```{toctree}
+:hidden:
+:glob:
+:caption: %s
+
+%s/*
+```
+"""
+
+
+class CellLexer(Lexer):
+    """Highlights a cell as CUDA when its magic says that it is."""
+
+    def get_tokens_unprocessed(self, text: str) -> Iterator[Any]:
+        magic = re.match(r"%%(cuda\b.*|writefile .*\.(cu|cuh|h|(?P<python>pyx?)))\n", text)
+        if magic is None:
+            yield from IPython3Lexer().get_tokens_unprocessed(text)
+            return
+        yield 0, Comment.Special, magic[0]
+        lexer = get_lexer_by_name("cython" if magic["python"] else "cuda")
+        for start, token, value in lexer.get_tokens_unprocessed(text[magic.end() :]):
+            yield start + magic.end(), token, value
+
+
+def _add_navigation(app: Any, name: str, source: list[str]) -> None:
+    if name == root_doc:
+        source[0] += _NAVIGATION % ("Lessons", "notebooks") + _NAVIGATION % ("Manual", "docs")
+
+
+def _add_index(app: Any, error: Exception | None) -> None:
+    if error is None:
+        Path(app.outdir, "index.html").write_bytes(Path(app.outdir, "README.html").read_bytes())
+
+
+def setup(app: Any) -> None:
+    app.add_lexer("ipython3", CellLexer)
+    app.connect("source-read", _add_navigation)
+    app.connect("build-finished", _add_index)

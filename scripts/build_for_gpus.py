@@ -1,0 +1,46 @@
+"""Builds the GPU library for a T4 and an H100 with the real toolkit, on a machine with no GPU.
+
+A register spill fails the build. CUDACXX names a toolkit to use in place of the one from PyPI.
+"""
+
+import json
+import os
+import sys
+import tempfile
+import zipfile
+from pathlib import Path
+
+from course_lib.rung_table import read_rungs
+from scripts.environments import ROOT, run
+
+TOOLKIT = "cuda-toolkit[nvcc,cudart,cublas,nvrtc,cccl]==13.0.*"
+
+
+def fetch_nvcc() -> str:
+    folder = ROOT / "build" / "toolkit"
+    nvcc = folder / "nvidia/cu13/bin/nvcc"
+    if not nvcc.is_file():
+        print(f"Downloading {TOOLKIT}, about 600 MB", flush=True)
+        run(sys.executable, "-m", "pip", "install", "--upgrade", "--target", folder, TOOLKIT)
+    return str(nvcc)
+
+
+def main() -> None:
+    settings = {
+        "CUDACXX": os.environ.get("CUDACXX") or fetch_nvcc(),
+        "CUDAARCHS": "75;90",
+        "CUDAFLAGS": "-Xptxas --warn-on-spills,--warning-as-error",
+    }
+    with tempfile.TemporaryDirectory() as folder:
+        pip_wheel = (sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation")
+        run(*pip_wheel, "--wheel-dir", folder, ROOT, env=os.environ | settings)
+        with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
+            build = json.loads(wheel.read("course_lib/compiled/build.json"))
+    wanted = {rung.name for rung in read_rungs() if rung.needs != "cpu"}
+    if missing := wanted - set(build["gpu_rungs"].split()):
+        raise SystemExit(f"The build left out {', '.join(sorted(missing))}.")
+    print(f"Built {len(wanted)} rungs for sm_75 and sm_90 with CUDA {build['cuda_version']}.")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,54 @@
+"""Throwaway Python environments, for trying installs."""
+
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from course_lib.publishing import publish
+
+ROOT = Path(__file__).parents[1]
+
+
+def run(*command: str | Path, cwd: Path = ROOT, env: dict[str, str] | None = None) -> str:
+    """The command's output. If it fails, the script stops and shows that output."""
+    done = subprocess.run(
+        command, cwd=cwd, env=env, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+    )
+    if done.returncode:
+        raise SystemExit(f"{done.stdout[-6000:]}\nFailed: {' '.join(map(str, command))}")
+    return done.stdout
+
+
+@dataclass(frozen=True)
+class Environment:
+    folder: Path
+
+    @classmethod
+    def create(cls, python: str, folder: Path, *packages: str | Path) -> "Environment":
+        run(python, "-m", "venv", folder)
+        environment = cls(folder)
+        run(environment.python, "-m", "pip", "install", *packages)
+        return environment
+
+    @property
+    def python(self) -> Path:
+        return self.folder / "bin" / "python"
+
+    def versions(self) -> set[str]:
+        return set(run(self.python, "-m", "pip", "freeze", cwd=self.folder).splitlines())
+
+    def variables(self, *, with_nvcc: bool = True) -> dict[str, str]:
+        folders = [str(self.python.parent), *os.get_exec_path()]
+        hidden = {} if with_nvcc else {"CUDACXX": "no-such-compiler"}
+        return os.environ | {"PATH": os.pathsep.join(folders)} | hidden
+
+
+def publish_repository(folder: Path) -> str:
+    """Publishes the working tree as a git repository, and returns its URL."""
+    publish(folder, folder.as_uri(), checkout=ROOT)
+    identity = ("-c", "user.name=course", "-c", "user.email=course@localhost")
+    run("git", "init", "--initial-branch=main", cwd=folder)
+    run("git", "add", ".", cwd=folder)
+    run("git", *identity, "commit", "--message=Publish", cwd=folder)
+    return folder.as_uri()
