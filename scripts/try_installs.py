@@ -1,4 +1,4 @@
-"""Installs the package from its sdist, its wheel and a git URL, and uses it away from its source."""
+"""Installs the package from its wheel, its sdist and a git URL, and uses each copy."""
 
 import sys
 import tempfile

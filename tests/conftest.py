@@ -3,7 +3,9 @@ import shutil
 import subprocess
 import sys
 from pathlib import Path
+from xml.etree import ElementTree
 
+import nbformat
 import pytest
 
 import course_lib as cl
@@ -12,6 +14,8 @@ from course_lib.toolchain import machine
 from course_lib.toolchain.compilers import SimulatorCompiler, program_environment
 from course_lib.toolchain.process import Limits, run_process
 from course_lib.toolchain.programs import build_program
+
+ROOT = Path(__file__).parents[1]
 
 
 def pytest_runtest_setup(item):
@@ -64,5 +68,25 @@ def command(tmp_path):
             capture_output=True,
             text=True,
         )
+
+    return run
+
+
+@pytest.fixture
+def nbval(tmp_path):
+    """Runs a notebook under nbval with the course's settings, and returns each cell's failure."""
+
+    def run(notebook):
+        nbformat.write(notebook, tmp_path / "trial.ipynb")
+        report = tmp_path / "report.xml"
+        settings = ["-p", "conftest", "--nbval", f"--junitxml={report}"]
+        subprocess.run(
+            [sys.executable, "-m", "pytest", *settings, "trial.ipynb"],
+            cwd=tmp_path,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), *sys.path])},
+            capture_output=True,
+        )
+        cases = ElementTree.parse(report).iter("testcase")
+        return ["".join(failure.text for failure in case.iter("failure")) for case in cases]
 
     return run

@@ -9,12 +9,11 @@ import time
 from pathlib import Path
 from typing import Any
 
-from IPython.core.error import UsageError
 from IPython.display import display
 from nvcc4jupyter.plugin import SHARED_GROUP_NAME, NVCCPlugin
 
 from course_lib import output
-from course_lib.errors import ProgramFailed
+from course_lib.errors import CourseError, ProgramFailed
 from course_lib.simulator.reports import SIMULATOR_KINDS
 from course_lib.toolchain import compilers, machine, programs, selection, tools, tracing
 from course_lib.toolchain.process import Limits, run_process
@@ -64,7 +63,7 @@ class StrictCudaMagics(NVCCPlugin):  # type: ignore[misc]
             return
         sources = sorted(Path(self.workdir, options.group).glob("*.cu"))
         if not sources:
-            raise UsageError(
+            raise CourseError(
                 f"group {options.group!r} has no .cu file; add one with %%cuda_group_save"
             )
         self._run_expecting(sources, options)
@@ -79,8 +78,8 @@ class StrictCudaMagics(NVCCPlugin):  # type: ignore[misc]
             contextlib.redirect_stderr(io.StringIO()) as complaint,
         ):
             options: argparse.Namespace | None = super()._read_args(line, parser)
-        if options is None:
-            raise UsageError(
+        if options is None:  # not IPython's UsageError, which nbval lets pass
+            raise CourseError(
                 complaint.getvalue().rpartition("error: ")[2].strip() or f"cannot read {line!r}"
             )
         if trailing:

@@ -38,7 +38,9 @@ def rewrite(preprocessed: str, *, clang: bool, exports_kernels: bool = False) ->
     if "namespace cudasim" in preprocessed:
         widths = sum(width for width, types in _VECTORS_BY_WIDTH.items() if types & vocabulary)
         facts = f"{int(bool(_CLOCKS & vocabulary))}, {widths}, {int(clang)}"
-        text += f"\nstatic const bool cudasim_noted = ::cudasim::note_source({{{facts}}});\n"
+        text += (
+            f"\nstatic bool cudasim_noted = ::cudasim::note_source({{{facts}}}, &cudasim_noted);\n"
+        )
     return Rewritten(text, any(map(_USES_DEVICE.fullmatch, vocabulary)))
 
 

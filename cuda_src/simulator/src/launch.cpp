@@ -177,8 +177,8 @@ void note_self_timing() {
       "times that this program measures are the CPU simulator's, and say nothing about a GPU");
 }
 
-bool note_source(SourceFacts facts) {
-  adopt_if_program(__builtin_return_address(0));
+bool note_source(SourceFacts facts, void* inside) {
+  adopt_if_program(inside);
   source_facts.times_itself |= facts.times_itself;
   source_facts.vector_widths |= facts.vector_widths;
   source_facts.copies_vectors_by_memcpy |= facts.copies_vectors_by_memcpy;

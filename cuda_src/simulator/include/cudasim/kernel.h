@@ -142,7 +142,8 @@ struct SourceFacts {
   unsigned vector_widths;  // 8 and 16, or-ed: the vector types that the file names
   bool copies_vectors_by_memcpy;
 };
-CUDASIM_API bool note_source(SourceFacts facts);
+// `inside` is any address in the program or library that the source became.
+CUDASIM_API bool note_source(SourceFacts facts, void* inside);
 
 // An early `return`, in a top-level statement starting at `statement_line`.
 CUDASIM_API void leave(int function_line, int statement_line);

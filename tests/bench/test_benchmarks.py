@@ -1,0 +1,62 @@
+import json
+
+import numpy as np
+import pytest
+
+import course_lib as cl
+from course_lib.bench import ladder
+from course_lib.bench.results import recorded_measurements
+from course_lib.errors import CourseError
+from course_lib.rung_table import read_rungs
+
+
+@pytest.fixture
+def no_gpu(monkeypatch):
+    monkeypatch.setenv("COURSE_BACKEND", "simulator")
+
+
+def test_without_a_gpu_its_figures_say_that_they_are_recorded(no_gpu):
+    result = cl.benchmark(["cpu_ikj", "tiled"], sizes=[256])
+    assert [row.recorded for row in result.rows] == [False, True]
+    origin = result.get("tiled").origin
+    assert origin.startswith("recorded on NVIDIA") and origin in repr(result)
+    assert origin in result.plot().get_supxlabel()
+
+
+def test_a_size_that_was_not_recorded_is_not_invented(no_gpu):
+    result = cl.benchmark(["tiled"], sizes=[1000])
+    assert result.shapes == [(1024,) * 3] and "Nothing was recorded at 1000" in repr(result)
+
+
+def test_the_recording_has_every_rung():
+    assert {rung.name for rung in read_rungs()} <= {row.kernel for row in recorded_measurements()}
+
+
+@pytest.mark.parametrize("kernel", ["cpu_ikj", "tiled"])
+def test_a_wrong_rung_gets_no_figure(kernel, monkeypatch):
+    monkeypatch.setattr(ladder, "matmul", lambda a, b, *_: np.zeros((a.shape[0], b.shape[1])))
+    with pytest.raises(CourseError, match=f"{kernel} is wrong"):
+        cl.benchmark([kernel], sizes=[32])
+
+
+def test_a_wrong_function_gets_no_figure():
+    with pytest.raises(CourseError, match="mine is wrong"):
+        cl.benchmark_host({"mine": lambda a, b: 2 * a @ b}, sizes=[32])
+
+
+@pytest.mark.parametrize(
+    ("kernels", "sizes", "message"),
+    [(["tield"], [8], "tiled"), (["tiled"], [0], "positive"), ([], [8], "at least one")],
+)
+def test_bad_input_is_named(kernels, sizes, message):
+    with pytest.raises(ValueError, match=message):
+        cl.benchmark(kernels, sizes)
+
+
+def test_json_is_alone_on_standard_output(command):
+    done = command("bench", "--json", "--kernels", "cpu_ikj", "tiled", "--sizes", "256")
+    rows = json.loads(done.stdout)["measurements"]
+    assert [(row["kernel"], row["shape"]) for row in rows] == [
+        ("cpu_ikj", [256] * 3),
+        ("tiled", [256] * 3),
+    ]

@@ -1,0 +1,85 @@
+"""What must hold across the lessons. `pytest --nbval` runs them."""
+
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+
+from course_lib.exercises.catalogue import all_exercises, find_exercise
+
+ROOT = Path(__file__).parents[2]
+PATHS = sorted(ROOT.glob("notebooks/*.ipynb"))
+each_lesson = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
+
+
+def code_cells(path):
+    return [cell for cell in nbformat.read(path, 4).cells if cell.cell_type == "code"]
+
+
+def exercises_in(path):
+    """Each checked exercise, with the cell before its check."""
+    cells = code_cells(path)
+    return {
+        match[1]: before.source
+        for before, cell in zip(cells, cells[1:], strict=False)
+        if (match := re.fullmatch(r'cl\.check\("(\w+)"\)', cell.source))
+    }
+
+
+def test_the_set_up_cell_is_the_same_everywhere():
+    assert len({code_cells(path)[0].source for path in PATHS}) == 1
+
+
+def test_with_no_source_the_set_up_cell_says_what_to_do(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("importlib.metadata.distributions", lambda name: [])
+    source = code_cells(PATHS[0])[0].source.partition("%load_ext")[0]
+    with pytest.raises(RuntimeError, match="Upload cuda-course.zip"):
+        exec(re.sub(r'^REPOSITORY = ".*?"', 'REPOSITORY = ""', source), {})
+
+
+@each_lesson
+def test_exercise_cells_are_the_starters(path):
+    assert len(exercises_in(path)) >= 2
+    for name, source in exercises_in(path).items():
+        assert source == f"%%writefile {name}.cu\n{find_exercise(name).starter}".rstrip()
+
+
+def test_every_exercise_is_in_one_lesson():
+    placed = [name for path in PATHS for name in exercises_in(path)]
+    assert sorted(placed) == sorted(all_exercises())
+
+
+@each_lesson
+def test_saved_outputs_are_from_a_gpu_and_no_cell_is_skipped(path):
+    cells = code_cells(path)
+    assert "will run on the gpu" in cells[0].outputs[-1].text
+    assert [cell.execution_count for cell in cells] == list(range(1, len(cells) + 1))
+    assert {tag for cell in cells for tag in cell.metadata.get("tags", [])} == {
+        "nbval-ignore-output"
+    }
+
+
+@pytest.mark.parametrize(
+    "path", [*PATHS, ROOT / "README.md", *ROOT.glob("docs/*.md")], ids=lambda path: path.stem
+)
+def test_links_inside_the_course_are_alive(path):
+    for target in re.findall(r"\]\((?!https?:|#)([\w./-]+)[)#]", path.read_text()):
+        assert (path.parent / target).exists(), target
+
+
+@pytest.mark.parametrize(
+    ("lesson", "right", "wrong"),
+    [
+        ("02", "c[i] = a[i] + b[i];", "c[i] = a[i] - b[i];"),
+        ("06", "b_tile[i][x];\n", "b_tile[x][i];\n"),
+    ],
+)
+def test_a_lesson_fails_when_its_kernel_is_made_wrong(lesson, right, wrong, nbval):
+    cells = code_cells(next(path for path in PATHS if path.name.startswith(lesson)))
+    cells = [cell for cell in cells if re.search(r"%%writefile|!nvcc|%load_ext", cell.source)]
+    for cell in cells:
+        cell.source = cell.source.replace(right, wrong)
+    failures = [text for text in nbval(nbformat.v4.new_notebook(cells=cells)) if text]
+    assert len(failures) == 1 and "exited with status 1" in failures[0]

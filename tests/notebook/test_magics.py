@@ -1,0 +1,102 @@
+import pytest
+from IPython.core.interactiveshell import InteractiveShell
+from traitlets.config import Config
+
+import course_lib as cl
+
+HELLO = '#include <cstdio>\nint main() { puts("hello"); }'
+
+
+@pytest.fixture
+def cell(tmp_path, monkeypatch, capsys):
+    """Runs a cell, and returns what it printed and what it raised."""
+    monkeypatch.chdir(tmp_path)
+    shell = InteractiveShell.instance(config=Config({"HistoryManager": {"enabled": False}}))
+    shell.run_line_magic("load_ext", "course_lib")
+
+    def run(source):
+        capsys.readouterr()
+        result = shell.run_cell(source)
+        printed = capsys.readouterr()
+        return printed.out + printed.err, result.error_before_exec or result.error_in_exec
+
+    run.variables = shell.user_ns
+    return run
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        f"%%cu\n{HELLO}",
+        f"# my first program\n\n%%cuda\n{HELLO}",
+        f"// my first program\n%%cuda\n{HELLO}",
+        f"%%cuda\n\ufeff{HELLO}".replace("\n", "\r\n"),
+        f"%%cuda\n// 你好, déjà vu\n{HELLO}",
+    ],
+)
+def test_cells_as_students_paste_them(source, cell):
+    printed, error = cell(source)
+    assert error is None and printed.endswith("hello\n")
+
+
+def test_a_comment_above_writefile(cell, tmp_path):
+    cell(f"# saves it\n%%writefile a.cu\n{HELLO}")
+    assert (tmp_path / "a.cu").read_text().strip() == HELLO
+
+
+def test_a_crash_keeps_the_output_so_far(cell):
+    printed, error = cell('%%cuda\n#include <cstdio>\nint main() { puts("so far"); abort(); }')
+    assert "so far" in printed and "crash" in error.kinds
+
+
+def test_an_error_names_the_line_of_the_cell(cell):
+    printed, _ = cell("# a comment\n%%cuda\nint main() {\n  return missing;\n}")
+    assert "cell.cu(4)" in printed or "cell.cu:4" in printed
+
+
+def test_warnings_are_shown(cell):
+    printed, error = cell("%%cuda\n#warning mind this\nint main() {}")
+    assert error is None and "mind this" in printed
+
+
+@pytest.mark.parametrize("options", ["--args \"'a b' 2\"", "-- 'a b' 2"])
+def test_arguments(options, cell):
+    program = '#include <cstdio>\nint main(int, char** v) { printf("%s|%s", v[1], v[2]); }'
+    assert cell(f"%%cuda {options}\n{program}")[0].endswith("a b|2")
+
+
+def test_a_trace_tells_template_instances_apart(cell):
+    cell("""%%cuda --trace traced
+        template <int STEP> __global__ void fill(float* x) { x[threadIdx.x * STEP] = 0; }
+        int main() { float* x; cudaMalloc(&x, 999); fill<1><<<1, 32>>>(x); fill<2><<<1, 32>>>(x); }
+    """)
+    costs = {cost.kernel: cost.transactions for cost in cell.variables["traced"].lines}
+    assert costs == {"fill<1>": 4, "fill<2>": 8}
+
+
+def test_a_fault_in_a_library_is_sticky_and_spares_python(cell, tmp_path, monkeypatch):
+    (tmp_path / "bad.cu").write_text("""
+        __global__ void overrun(int* x) { x[1] = 0; }
+        extern "C" int run() {
+            int* x; cudaMalloc(&x, 4); overrun<<<1, 1>>>(x); return cudaDeviceSynchronize(); }
+        extern "C" int allocate() { int* x; return cudaMalloc(&x, 4); }""")
+    (tmp_path / "use.py").write_text(
+        "import ctypes\nbad = ctypes.CDLL('./bad.so')\nprint('codes', bad.run(), bad.allocate())"
+    )
+    monkeypatch.setenv("COURSE_BACKEND", "simulator")
+    cell("import sys")
+    printed, _ = cell("!nvcc -shared -Xcompiler -fPIC bad.cu -o bad.so && {sys.executable} use.py")
+    assert "bad.cu:2: error: out-of-bounds" in printed and "codes 700 700" in printed
+
+
+def test_a_listing_keeps_text_as_text(tmp_path):
+    (source := tmp_path / "<b>.cu").write_text("// <script>alert(1)</script>\n")
+    page = cl.show_source(str(source))._repr_html_()
+    assert "<script>" not in page and "<b>" not in page
+
+
+def test_a_listing_of_one_function():
+    listing = cl.show_source("tiled", start="void matmul_tiled(")
+    assert listing.text.endswith("stream);\n}\n") and "tiled_16" not in listing.text
+    with pytest.raises(ValueError, match="no line containing 'absent'"):
+        cl.show_source("tiled", start="absent")

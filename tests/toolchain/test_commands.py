@@ -1,0 +1,76 @@
+"""cuda-course run and doctor, and the simulator's nvcc."""
+
+import pytest
+
+from course_lib.simulator.compiler import CompileError
+from course_lib.toolchain.compilers import SimulatorCompiler
+from course_lib.toolchain.process import Limits, run_process
+
+GREET = (
+    '#include <cstdio>\n// 注释 é\nint main(int, char** v) { printf("héllo 世界 %s\\n", v[1]); }\n'
+)
+
+
+def test_doctor(command):
+    healthy, broken = command("doctor"), command("doctor", CXX="no-such-compiler")
+    assert healthy.returncode == 0 and "Nothing needs fixing" in healthy.stdout
+    assert broken.returncode == 1 and "To fix" in broken.stdout
+
+
+def test_run_takes_a_windows_file_in_an_awkward_folder(command, tmp_path):
+    (folder := tmp_path / "mes devoirs (é)").mkdir()
+    (folder / "my program.cu").write_bytes(GREET.replace("\n", "\r\n").encode("utf-8-sig"))
+    done = command("run", folder / "my program.cu", "--", "$HOME; x")
+    assert (done.returncode, done.stdout) == (0, "héllo 世界 $HOME; x\n"), done.stderr
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ("int main() {\n  int\u00a0x; }", "a.cu:2:6: error: no-break space"),
+        ("int main() { puts(“hi”); }", "a.cu:1:19: error: left double quotation mark"),
+        ("int main() { return 0； }", "a.cu:1:22: error: fullwidth semicolon"),
+        ("int main() { return 7; }", "exited with status 7"),
+        (None, "a.cu is not found"),
+    ],
+)
+def test_run_names_the_cause(source, message, command, tmp_path):
+    if source:
+        (tmp_path / "a.cu").write_text(source)
+    done = command("run", "a.cu")
+    assert done.returncode == 1 and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_separate_compilation_with_the_usual_flags(tmp_path):
+    (tmp_path / "include").mkdir()
+    (tmp_path / "include/answer.h").write_text("int answer();")
+    (tmp_path / "answer.cu").write_text("int answer() { return VALUE; }")
+    (tmp_path / "main.cpp").write_text('#include "answer.h"\nint main() { return answer(); }')
+    for line in (
+        "-c answer.cu -DVALUE=42 -O3 -std=c++17 -arch=sm_75 -lineinfo -Xcompiler -Wall",
+        "main.cpp answer.o -I include -gencode arch=compute_75,code=sm_75 -L. -lm -o program",
+    ):
+        SimulatorCompiler().compile(line.split(), tmp_path)
+    assert run_process([tmp_path / "program"]).status == 42
+
+
+def test_a_slip_does_not_overwrite_the_source(tmp_path):
+    (tmp_path / "a.cu").write_text("int main() {}")
+    with pytest.raises(CompileError, match="would overwrite"):
+        SimulatorCompiler().compile(["a.cu", "-o", "a.cu"], tmp_path)
+    assert (tmp_path / "a.cu").read_text() == "int main() {}"
+
+
+def test_a_time_out_also_stops_grandchildren(tmp_path):
+    script = "(sleep 2; touch late) & echo started; sleep 60"
+    outcome = run_process(["sh", "-c", script], limits=Limits(0.5), cwd=tmp_path)
+    run_process(["sleep", "2.5"])
+    assert (outcome.exceeded, outcome.output) == ("timeout", "started\n")
+    assert not (tmp_path / "late").exists()
+
+
+@pytest.mark.nvcc
+def test_the_real_compiler_judges_first(command, tmp_path):
+    (tmp_path / "a.cu").write_text("void host() {}\n__global__ void k() { host(); }\nint main() {}")
+    done = command("run", "--check", "a.cu")
+    assert done.returncode == 1 and "calling a __host__ function" in done.stderr
