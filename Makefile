@@ -6,7 +6,7 @@ COMPILED_SOURCES := pyproject.toml CMakeLists.txt $(wildcard course_lib/*.p[yx][
 	$(shell find cuda_src course_lib/simulator -type f -not -path '*/exercises/*' -not -name '*.pyc')
 CXX_SOURCES := $(shell find cuda_src -name '*.cu' -o -name '*.cuh' -o -name '*.cpp' -o -name '*.h')
 
-.PHONY: setup lab test lint gpu-build outputs site colab installs
+.PHONY: setup lab test lint gpu-build outputs site colab installs bench-tools
 
 setup: .venv/.course
 
@@ -56,3 +56,6 @@ colab: setup
 
 installs: setup
 	$(BIN)/python -m scripts.try_installs
+
+bench-tools: setup
+	$(BIN)/python -m scripts.benchmark_tools

@@ -63,11 +63,23 @@ def is_clang(compiler: str) -> bool:
     return "clang" in _run([compiler, "--version"])
 
 
+def is_toolkit_include(folder: str) -> bool:
+    """A real toolkit's headers would hide the simulator's."""
+    return Path(folder, "cuda_runtime.h").exists()
+
+
+def _environment() -> dict[str, str]:
+    env = os.environ | {"LC_ALL": "C"}
+    folders = env.pop("CPATH", "").split(os.pathsep)
+    kept = os.pathsep.join(f for f in folders if f and not is_toolkit_include(f))
+    return env | {"CPATH": kept} if kept else env
+
+
 def _run(command: Sequence[str | Path], cwd: Path | None = None) -> str:
     done = subprocess.run(
         command,
         cwd=cwd,
-        env=os.environ | {"LC_ALL": "C"},
+        env=_environment(),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,

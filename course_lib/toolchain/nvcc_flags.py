@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from course_lib.simulator.compiler import CompileError
+from course_lib.simulator.compiler import CompileError, is_toolkit_include
 
 SOURCE_SUFFIXES = {".cu", ".cpp", ".cc", ".cxx", ".c"}
 _BUILT_IN_LIBRARIES = {"cuda", "cudart", "cudart_static", "cudadevrt", "cublas", "nvrtc"}
@@ -88,9 +88,7 @@ class NvccCommand:
     inputs: list[Path] = field(default_factory=list)
     output: Path | None = None
     switches: set[str] = field(default_factory=set)
-    source_flags: list[str] = field(
-        default_factory=list
-    )  # understood by nvcc and the host compiler
+    source_flags: list[str] = field(default_factory=list)  # for nvcc and the host compiler alike
     host_flags: list[str] = field(default_factory=list)
     link_flags: list[str] = field(default_factory=list)
     run_arguments: list[str] = field(default_factory=list)
@@ -132,10 +130,8 @@ def _read_flag(command: NvccCommand, argument: str, remaining: Iterator[str]) ->
         command.architecture = value()
     elif name == "-x":
         command.all_cuda = value() == "cu"
-    elif name == "-std":
-        command.source_flags += (
-            ["-std=c++20"] if value() == "c++20" else []
-        )  # our headers need C++17
+    elif name == "-std":  # our headers need C++17 at least
+        command.source_flags += ["-std=c++20"] if value() == "c++20" else []
     elif name in {"-include", "-isystem"}:
         command.source_flags += [name, value()]
     elif name == "-Xcompiler":
@@ -161,9 +157,7 @@ def _read_search_flag(command: NvccCommand, flag: str, value: str) -> None:
         ]
     elif flag == "-L":
         command.link_flags += [f"-L{folder}" for folder in value.split(",")]
-    elif flag == "-I":  # the toolkit's own headers would hide the simulator's
-        command.source_flags += [
-            f"-I{f}" for f in value.split(",") if not Path(f, "cuda_runtime.h").exists()
-        ]
+    elif flag == "-I":
+        command.source_flags += [f"-I{f}" for f in value.split(",") if not is_toolkit_include(f)]
     else:
         command.source_flags.append(flag + value)

@@ -74,21 +74,6 @@ def test_a_trace_tells_template_instances_apart(cell):
     assert costs == {"fill<1>": 4, "fill<2>": 8}
 
 
-def test_a_fault_in_a_library_is_sticky_and_spares_python(cell, tmp_path, monkeypatch):
-    (tmp_path / "bad.cu").write_text("""
-        __global__ void overrun(int* x) { x[1] = 0; }
-        extern "C" int run() {
-            int* x; cudaMalloc(&x, 4); overrun<<<1, 1>>>(x); return cudaDeviceSynchronize(); }
-        extern "C" int allocate() { int* x; return cudaMalloc(&x, 4); }""")
-    (tmp_path / "use.py").write_text(
-        "import ctypes\nbad = ctypes.CDLL('./bad.so')\nprint('codes', bad.run(), bad.allocate())"
-    )
-    monkeypatch.setenv("COURSE_BACKEND", "simulator")
-    cell("import sys")
-    printed, _ = cell("!nvcc -shared -Xcompiler -fPIC bad.cu -o bad.so && {sys.executable} use.py")
-    assert "bad.cu:2: error: out-of-bounds" in printed and "codes 700 700" in printed
-
-
 def test_a_listing_keeps_text_as_text(tmp_path):
     (source := tmp_path / "<b>.cu").write_text("// <script>alert(1)</script>\n")
     page = cl.show_source(str(source))._repr_html_()

@@ -1,5 +1,7 @@
 """cuda-course run and doctor, and the simulator's nvcc."""
 
+import sys
+
 import pytest
 
 from course_lib.simulator.compiler import CompileError
@@ -52,6 +54,28 @@ def test_separate_compilation_with_the_usual_flags(tmp_path):
     ):
         SimulatorCompiler().compile(line.split(), tmp_path)
     assert run_process([tmp_path / "program"]).status == 42
+
+
+def test_a_fault_in_a_library_is_sticky_and_spares_python(tmp_path):
+    (tmp_path / "bad.cu").write_text("""
+        __global__ void overrun(int* x) { x[1] = 0; }
+        extern "C" int run() {
+            int* x; cudaMalloc(&x, 4); overrun<<<1, 1>>>(x); return cudaDeviceSynchronize(); }
+        extern "C" int allocate() { int* x; return cudaMalloc(&x, 4); }""")
+    SimulatorCompiler().compile(["-shared", "bad.cu", "-o", "bad.so"], tmp_path)
+    use = "import ctypes; bad = ctypes.CDLL('./bad.so'); print('codes', bad.run(), bad.allocate())"
+    outcome = run_process([sys.executable, "-c", use], cwd=tmp_path)
+    assert outcome.status == 0 and "codes 700 700" in outcome.output
+    assert "bad.cu:2: error: out-of-bounds" in outcome.output
+
+
+def test_a_real_toolkits_headers_do_not_hide_the_simulators(tmp_path, monkeypatch):
+    (toolkit := tmp_path / "toolkit").mkdir()
+    (toolkit / "cuda_runtime.h").write_text("#error the real header")
+    (tmp_path / "a.cu").write_text("#include <cuda_runtime.h>\nint main() { return cudaFree(0); }")
+    monkeypatch.setenv("CPATH", str(toolkit))
+    SimulatorCompiler().compile(["a.cu", f"-I{toolkit}"], tmp_path)
+    assert run_process([tmp_path / "a.out"]).status == 0
 
 
 def test_a_slip_does_not_overwrite_the_source(tmp_path):

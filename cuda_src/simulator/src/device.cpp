@@ -4,6 +4,7 @@
 #include "arena.h"
 #include "launch.h"
 #include "process.h"
+#include "report.h"
 
 using namespace cudasim;
 
@@ -60,6 +61,11 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
   case name: return answer(value, int(simulated_properties().member), device);
   switch (attribute) { CUDASIM_ATTRIBUTES(CUDASIM_ANSWER) }
   return fail(cudaErrorInvalidValue);
+}
+
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void*) {
+  print_notice("only a real compiler knows a kernel's registers and memory, so they read 0 here");
+  return answer(attributes, cudaFuncAttributes{0, 0, 0, 1024, 0});
 }
 
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void*, int threads,

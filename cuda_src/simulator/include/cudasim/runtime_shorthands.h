@@ -79,6 +79,10 @@ CUDASIM_INLINE cudaError_t cudaMemcpyFromSymbolAsync(void* to, const T& symbol, 
 }
 
 template <class... Arguments>
+cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, void (*kernel)(Arguments...)) {
+  return cudaFuncGetAttributes(attributes, (const void*)kernel);
+}
+template <class... Arguments>
 cudaError_t cudaFuncSetAttribute(void (*kernel)(Arguments...), cudaFuncAttribute attribute,
                                  int value) {
   return cudaFuncSetAttribute((const void*)kernel, attribute, value);

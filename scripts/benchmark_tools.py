@@ -1,0 +1,102 @@
+"""Times the simulator, cl.check and the grader, and shows their peak memory."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from course_lib.exercises.catalogue import all_exercises, find_exercise
+from course_lib.paths import CUDA_SRC
+
+COMMAND = Path(sys.executable).with_name("cuda-course")
+_PRODUCT = f"""
+#include "{CUDA_SRC}/matmul/tiled.cu"
+#include "{CUDA_SRC}/lesson_files/chores.h"
+int main(int, char** argv) {{
+  int n = atoi(argv[1]);
+  Product p(n, n, n);
+  matmul_tiled(p.a, p.b, p.c, n, n, n, 0);
+  return p.verdict();
+}}"""
+_ADD = """
+#include <vector>
+__global__ void add(const float* a, const float* b, float* c, int n) {
+  int i = blockIdx.x * blockDim.x + threadIdx.x;
+  if (i < n) c[i] = a[i] + b[i];
+}
+int main(int, char** argv) {
+  size_t n = 1 << atoi(argv[1]), bytes = n * sizeof(float);
+  std::vector<float> a(n, 1), b(n, 2), c(n);
+  float *x, *y, *z;
+  cudaMalloc(&x, bytes), cudaMalloc(&y, bytes), cudaMalloc(&z, bytes);
+  cudaMemcpy(x, a.data(), bytes, cudaMemcpyHostToDevice);
+  cudaMemcpy(y, b.data(), bytes, cudaMemcpyHostToDevice);
+  add<<<n / 256, 256>>>(x, y, z, n);
+  cudaMemcpy(c.data(), z, bytes, cudaMemcpyDeviceToHost);
+  return c[n - 1] != 3;
+}"""
+_GRADED = ("saxpy", "grid_matmul", "transpose", "histogram", "softmax")
+
+
+def measure(folder: Path, *command: str | Path) -> tuple[float, float]:
+    """Seconds, and the peak GB of the largest process."""
+    started = time.perf_counter()
+    child = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit(f"Failed: {command}")
+    return time.perf_counter() - started, usage.ru_maxrss * 1024 / 1e9
+
+
+def show(title: str, cost: tuple[float, float]) -> None:
+    print(f"{title:42} {cost[0]:6.1f} s {cost[1]:5.2f} GB", flush=True)
+
+
+def time_simulator(folder: Path) -> None:
+    (folder / "product.cu").write_text(_PRODUCT)
+    (folder / "add.cu").write_text(_ADD)
+    for title, file, size in (
+        ("tiled product, 512", "product.cu", 512),
+        ("tiled product, 1103 (ten times the work)", "product.cu", 1103),
+        ("vector add, 2^24", "add.cu", 24),
+        ("vector add, 2^26", "add.cu", 26),
+    ):
+        show(title, measure(folder, COMMAND, "run", file, "--", str(size)))
+
+
+def time_checks(folder: Path) -> None:
+    costs = {}
+    for name, exercise in all_exercises().items():
+        (folder / f"{name}.cu").write_text(exercise.solution)
+        call = f"import course_lib as cl; cl.check({name!r}, strict=True)"
+        costs[name] = measure(folder, sys.executable, "-c", call)
+    slowest = max(costs, key=lambda name: costs[name])
+    show(f"slowest check ({slowest})", costs[slowest])
+
+
+def time_grading(folder: Path) -> None:
+    for student in range(30):
+        (handed_in := folder / "class" / f"student {student}").mkdir(parents=True)
+        for name in _GRADED:
+            source = find_exercise(name).solution + f"// {student}\n"
+            slipped = source.replace("threadIdx.x", "threadIdx.x + 1", 1)
+            (handed_in / f"{name}.cu").write_text(source if student % 5 else slipped)
+    for attempt in ("first", "second"):
+        cost = measure(folder, COMMAND, "grade", "class", "--csv", f"{attempt}.csv")
+        show(f"grading 30 x 5, {attempt} run", cost)
+    if (folder / "first.csv").read_bytes() != (folder / "second.csv").read_bytes():
+        raise SystemExit("The two runs gave different grades.")
+    print("The two runs gave the same grades and notes.")
+
+
+def main() -> None:
+    os.environ["COURSE_BACKEND"] = "simulator"
+    for benchmark in (time_simulator, time_checks, time_grading):
+        with tempfile.TemporaryDirectory() as folder:
+            benchmark(Path(folder))
+
+
+if __name__ == "__main__":
+    main()
