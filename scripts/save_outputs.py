@@ -10,19 +10,16 @@ import nbformat
 from nbclient import NotebookClient
 
 from course_lib.bench import suites
-from course_lib.bench.results import RECORDING, Benchmark, recorded
-from course_lib.rung_table import read_rungs
+from course_lib.bench.results import RECORDING
+from scripts import publish_figures
 from scripts.environments import ROOT, run
 
 NOTEBOOKS = ROOT / "notebooks"
 
 
 def save_figures() -> None:
-    """The recorded benchmark, and the README's picture of it."""
     RECORDING.write_text(suites.to_json(suites.run_suites(None, None, None)) + "\n")
-    rungs = [rung.name for rung in read_rungs() if rung.needs not in {"cpu", "inexact"}]
-    ladder = Benchmark("Matrix product", recorded("device", rungs, [(4096,) * 3]), "cublas")
-    ladder.plot().savefig(ROOT / "docs/ladder.png", dpi=110)
+    publish_figures.main()
 
 
 def save_ptx() -> None:

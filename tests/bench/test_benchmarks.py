@@ -8,6 +8,7 @@ from course_lib.bench import ladder
 from course_lib.bench.results import recorded_measurements
 from course_lib.errors import CourseError
 from course_lib.rung_table import read_rungs
+from scripts import publish_figures
 
 
 @pytest.fixture
@@ -30,6 +31,10 @@ def test_a_size_that_was_not_recorded_is_not_invented(no_gpu):
 
 def test_the_recording_has_every_rung():
     assert {rung.name for rung in read_rungs()} <= {row.kernel for row in recorded_measurements()}
+
+
+def test_the_manual_quotes_the_recording():
+    assert publish_figures.PAGE.read_text() == publish_figures.refreshed_page()
 
 
 @pytest.mark.parametrize("kernel", ["cpu_ikj", "tiled"])
