@@ -98,11 +98,9 @@ def _reason(verdict: Verdict) -> str:
     lines = [
         line for line in verdict.explanation.splitlines() if not line.startswith("Smallest failing")
     ]
-    return (
-        lines[0].rstrip(".:")[:200]
-        if lines and verdict.status is Status.FAILED
-        else verdict.status.value
-    )
+    if not lines or verdict.status is not Status.FAILED:
+        return verdict.status.value
+    return " ".join(lines[: 2 if lines[0].endswith(":") else 1]).rstrip(".:")[:200]
 
 
 def _write_feedback(folder: Path, row: Grades) -> None:

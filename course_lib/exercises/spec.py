@@ -27,7 +27,6 @@ class Parameter(NamedTuple):
     name: str
     c_type: str
     is_array: bool
-    is_const: bool
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -106,5 +105,5 @@ class Exercise:
                     f"a launcher's parameter is one of {', '.join(_DTYPES)}, or a pointer to one, "
                     f"not {text.strip()!r}"
                 )
-            found.append(Parameter(match[4], match[2], "*" in match[3], bool(match[1])))
+            found.append(Parameter(match[4], match[2], "*" in match[3]))
         return found

@@ -24,16 +24,14 @@ SIMULATOR_KINDS = (
     "unsupported",
 )
 _REPORT = re.compile(
-    r"(?P<file>[^\n:]+?)(?::(?P<line>\d+))?: error: "
-    r"(?P<headline>.*) \[(?P<kind>[a-z-]+)\]\n(?:  .*\n)*"
+    r"[^\n:]+?(?::(?P<line>\d+))?: error: "
+    r".* \[(?P<kind>[a-z-]+)\]\n(?:  .*\n)*"
 )
 
 
 class Report(NamedTuple):
     kind: str
-    file: str
     line: int | None
-    headline: str
     text: str
 
 
@@ -41,8 +39,4 @@ def find_reports(output: str) -> list[Report]:
     lines = output.splitlines(keepends=True)
     candidates = (i for i, line in enumerate(lines) if ": error: " in line)
     matches = (_REPORT.match("".join(lines[i : i + 12])) for i in candidates)
-    return [
-        Report(m["kind"], m["file"], int(m["line"]) if m["line"] else None, m["headline"], m[0])
-        for m in matches
-        if m
-    ]
+    return [Report(m["kind"], int(m["line"]) if m["line"] else None, m[0]) for m in matches if m]

@@ -11,17 +11,21 @@ from course_lib.toolchain import machine
 DEFAULT_ARCHITECTURE = 75  # the T4 that Colab lends
 
 
-def architectures(nvcc: machine.Nvcc) -> list[str]:
+def _native(nvcc: machine.Nvcc) -> str:
     gpu = machine.find_gpu()
-    has_known_gpu = isinstance(gpu, machine.Gpu) and gpu.architecture in machine.architectures_of(
-        nvcc
-    )
-    native = str(
-        gpu.architecture if isinstance(gpu, machine.Gpu) and has_known_gpu else DEFAULT_ARCHITECTURE
-    )
-    asked = re.findall(r"[^;, ]+", os.environ.get("CUDAARCHS", "").replace("native", native)) or [
-        native
-    ]
+    usable = [n for n in machine.architectures_of(nvcc) if n >= machine.OLDEST_ARCHITECTURE]
+    if isinstance(gpu, machine.Gpu) and gpu.architecture in usable:
+        return str(gpu.architecture)
+    return str(DEFAULT_ARCHITECTURE)
+
+
+def architectures(nvcc: machine.Nvcc) -> list[str]:
+    native = _native(nvcc)
+    asked = re.findall(r"[^;, ]+", os.environ.get("CUDAARCHS", "").replace("native", native))
+    # Activating conda's nvcc fills CUDAARCHS with every card there is, and leaves this mark.
+    set_by_conda = os.environ.get("CUDAARCHS_BACKUP") == "UNSET" and len(asked) > 4
+    if not asked or set_by_conda:
+        return [native]
     for architecture in asked:
         if not re.fullmatch(r"\d+a?(-real|-virtual)?", architecture):
             sys.exit(f"CUDAARCHS holds {architecture!r}; it takes numbers such as 75 or '75;90'.")

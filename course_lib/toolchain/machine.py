@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 WRAPPER_FOLDER_PREFIX = "cuda-course-bin-"
+OLDEST_ARCHITECTURE = 70  # the first with tensor cores
 _NO_DEVICE = 100
 
 

@@ -10,6 +10,7 @@ from course_lib.errors import CourseError, ProgramFailed
 from course_lib.simulator.compiler import CompileError
 from course_lib.simulator.reports import SIMULATOR_KINDS, find_reports
 from course_lib.toolchain.compilers import Compiler
+from course_lib.toolchain.nvcc_flags import SOURCE_SUFFIXES
 from course_lib.toolchain.process import Limits, Listener, Outcome
 
 PORTABLE_KINDS = ("compile-error", "launch-error", "crash", "exit", "timeout")
@@ -53,6 +54,8 @@ def build_program(
             raise CourseError(
                 f"{source} is {'a folder, not a source file' if source.is_dir() else 'not found'}."
             )
+        if source.suffix not in SOURCE_SUFFIXES | {".o", ".a"}:
+            raise CourseError(f"{source} must end in .cu, in lower case, for nvcc to accept it.")
     folder = sources[0].absolute().parent
     names = [os.path.relpath(source, folder) for source in sources]
     names = [f"./{name}" if name.startswith("-") else name for name in names]

@@ -27,6 +27,8 @@ def gpu_obstacle() -> str | None:
     gpu, nvcc = machine.find_gpu(), machine.find_nvcc()
     if isinstance(gpu, str):
         return f"{gpu}. In Colab, choose Runtime > Change runtime type > T4 GPU"
+    if gpu.architecture < machine.OLDEST_ARCHITECTURE:
+        return f"the {gpu.name} has no tensor cores. Use a T4 or any newer card"
     if nvcc is None:
         return (
             f"there is a GPU ({gpu.name}) but nvcc is not on PATH. "

@@ -4,7 +4,7 @@ import pytest
 
 from course_lib import paths
 from course_lib.errors import BackendError
-from course_lib.toolchain import machine, selection
+from course_lib.toolchain import build_plan, machine, selection
 from course_lib.toolchain.compilers import GpuCompiler
 from course_lib.toolchain.machine import Gpu, Nvcc
 
@@ -29,6 +29,7 @@ def pretend(monkeypatch):
     ("found", "cause", "cure"),
     [
         ({"gpu": "no NVIDIA driver is installed"}, "no NVIDIA driver", "Change runtime type"),
+        ({"gpu": Gpu("P100", 60, (13, 0))}, "P100 has no tensor cores", "Use a T4"),
         ({"nvcc": None}, "nvcc is not on PATH", "Install the CUDA toolkit"),
         ({"gpu": T4._replace(driver_cuda=(12, 4))}, "driver is too old", "Update the driver"),
         ({"gpu": Gpu("V100", 70, (13, 0))}, "cannot build for the V100", "an older CUDA toolkit"),
@@ -50,6 +51,17 @@ def test_obstacles(found, cause, cure, pretend, capsys):
 def test_a_newer_card_runs_an_older_build(pretend):
     pretend(gpu=Gpu("H100", 90, (13, 0)))
     assert selection.pick(gpu="large", simulator="small") == "large"
+
+
+@pytest.mark.parametrize(
+    ("setting", "planned"),
+    [("", ["80"]), ("75;native", ["75", "80"]), ("50-real;52-real;60-real;70-real;120", ["80"])],
+)
+def test_cards_to_build_for_under_conda(setting, planned, pretend, monkeypatch):
+    pretend(gpu=Gpu("A100", 80, (13, 0)))
+    monkeypatch.setenv("CUDAARCHS", setting)
+    monkeypatch.setenv("CUDAARCHS_BACKUP", "UNSET")
+    assert build_plan.architectures(NVCC) == planned
 
 
 def test_an_unknown_setting(pretend):
