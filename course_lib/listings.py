@@ -11,6 +11,8 @@ from pygments.lexers import get_lexer_by_name
 from course_lib import paths
 from course_lib.rung_table import find_rung
 
+_TITLE_STYLE = "color: #e6edf3; background: #30363d; padding: 0.2em 0.8em; font-family: monospace"
+
 
 @dataclass(frozen=True, repr=False)
 class Listing:
@@ -35,7 +37,8 @@ class Listing:
         )
         lexer = get_lexer_by_name("cython" if self.name.endswith(".pyx") else "cuda", stripnl=False)
         code = highlight(self.text, lexer, formatter)
-        return f"<div><code>{html.escape(self.name)}</code>{code}</div>"
+        title = f'<div style="{_TITLE_STYLE}">{html.escape(self.name)}</div>'
+        return f"<div>{title}{code}</div>"
 
 
 def _locate(name: str) -> Path:

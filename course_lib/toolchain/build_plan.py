@@ -22,8 +22,8 @@ def _native(nvcc: machine.Nvcc) -> str:
 def architectures(nvcc: machine.Nvcc) -> list[str]:
     native = _native(nvcc)
     asked = re.findall(r"[^;, ]+", os.environ.get("CUDAARCHS", "").replace("native", native))
-    # Activating conda's nvcc fills CUDAARCHS with every card there is, and leaves this mark.
-    set_by_conda = os.environ.get("CUDAARCHS_BACKUP") == "UNSET" and len(asked) > 4
+    # Activating conda's nvcc fills CUDAARCHS with every card there is, which nobody asked for.
+    set_by_conda = "CONDA_PREFIX" in os.environ and len(asked) > 4
     if not asked or set_by_conda:
         return [native]
     for architecture in asked:

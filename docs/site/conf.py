@@ -1,5 +1,6 @@
 """Sphinx's settings for `make site`. The README is the front page."""
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -19,7 +20,12 @@ nb_merge_streams = True
 myst_heading_anchors = 3
 html_theme = "sphinx_book_theme"
 html_show_copyright = False
-html_theme_options = {"use_download_button": False, "footer_content_items": []}
+html_theme_options = {
+    "use_download_button": False,
+    "footer_content_items": [],
+    "navbar_persistent": [],
+}
+html_static_path = html_css_files = ["course.css"]
 
 _NAVIGATION = """
 ```{toctree}
@@ -51,6 +57,14 @@ def _add_navigation(app: Any, name: str, source: list[str]) -> None:
         source[0] += _NAVIGATION % ("Lessons", "notebooks") + _NAVIGATION % ("Manual", "docs")
 
 
+def _fold_set_up(app: Any, name: str, source: list[str]) -> None:
+    if name.startswith("notebooks/"):
+        lesson = json.loads(source[0])
+        set_up = next(cell for cell in lesson["cells"] if cell["cell_type"] == "code")
+        set_up["metadata"] = {"tags": ["hide-cell"], "mystnb": {"code_prompt_show": "Set-up cell"}}
+        source[0] = json.dumps(lesson)
+
+
 def _add_index(app: Any, error: Exception | None) -> None:
     if error is None:
         Path(app.outdir, "index.html").write_bytes(Path(app.outdir, "README.html").read_bytes())
@@ -59,4 +73,5 @@ def _add_index(app: Any, error: Exception | None) -> None:
 def setup(app: Any) -> None:
     app.add_lexer("ipython3", CellLexer)
     app.connect("source-read", _add_navigation)
+    app.connect("source-read", _fold_set_up)
     app.connect("build-finished", _add_index)

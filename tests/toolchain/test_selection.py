@@ -60,7 +60,7 @@ def test_a_newer_card_runs_an_older_build(pretend):
 def test_cards_to_build_for_under_conda(setting, planned, pretend, monkeypatch):
     pretend(gpu=Gpu("A100", 80, (13, 0)))
     monkeypatch.setenv("CUDAARCHS", setting)
-    monkeypatch.setenv("CUDAARCHS_BACKUP", "UNSET")
+    monkeypatch.setenv("CONDA_PREFIX", "/conda")
     assert build_plan.architectures(NVCC) == planned
 
 
