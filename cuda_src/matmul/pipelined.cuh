@@ -53,6 +53,7 @@ template <int BM, int BN, int BK, int TM, int TN>
 void launch_pipelined(const float* a, const float* b, float* c, int m, int n, int k,
                       cudaStream_t stream) {
   constexpr int shared_bytes = 2 * sizeof(Stage<BM, BN, BK>);
+  static_assert(BM % (4 * TM) == 0, "BM must be a multiple of 4 * TM");
   static_assert(shared_bytes <= 64 * 1024, "a T4 has 64 KB of shared memory");
   auto kernel =
       rows_are_aligned(b, n) ? pipelined<BM, BN, BK, TM, TN, 4> : pipelined<BM, BN, BK, TM, TN, 1>;

@@ -22,6 +22,9 @@ class TileCopier {
   // One pass of the block covers A_ROWS x 8 of A, or B_ROWS whole rows of B.
   static constexpr int A_ROWS = THREADS / 8, A_PASSES = BM / A_ROWS;
   static constexpr int B_ROWS = THREADS * WIDTH / BN, B_PASSES = BK / B_ROWS;
+  static_assert(BK % 8 == 0, "BK must be a multiple of 8");
+  static_assert(A_PASSES * A_ROWS == BM && B_PASSES * B_ROWS == BK && THREADS * WIDTH % BN == 0,
+                "the threads must cover the tiles evenly: try other powers of two");
 
  public:
   // The first tile starts at k0 <= 0, so that it alone is partial and the loop needs no guards.

@@ -9,6 +9,8 @@
 template <int BN, int TM, int TN>
 struct WarpTile {
   static constexpr int WM = 4 * TM, WN = 8 * TN;
+  static_assert(TM % 4 == 0 && TN % 4 == 0, "TM and TN must be multiples of 4");
+  static_assert(BN % WN == 0, "BN must be a multiple of 8 * TN");
 
   struct Operands {
     float a_col[TM], b_row[TN];

@@ -17,9 +17,9 @@ void chunks(float* x, int n) { square<<<(n + 1023) / 1024, 128>>>(x, n); }
 
 int main() {
   float* x;
-  cudaMallocManaged(&x, 6 * sizeof(float));
-  for (int i = 0; i < 6; ++i) x[i] = i;
-  chunks(x, 6);
+  cudaMallocManaged(&x, 1024 * sizeof(float));
+  for (int i = 0; i < 1024; ++i) x[i] = i;
+  chunks(x, 1024);
   cudaDeviceSynchronize();
   for (int i = 0; i < 6; ++i) printf("%g ", x[i]);
 }

@@ -19,10 +19,10 @@ void coalesce(const float* a, float* out, int rows, int cols) {
 
 int main() {
   float *a, *out;
-  cudaMallocManaged(&a, 6 * sizeof(float));
-  cudaMallocManaged(&out, 6 * sizeof(float));
-  for (int i = 0; i < 6; ++i) a[i] = i;
-  coalesce(a, out, 2, 3);
+  cudaMallocManaged(&a, 64 * 64 * sizeof(float));
+  cudaMallocManaged(&out, 64 * 64 * sizeof(float));
+  for (int i = 0; i < 64 * 64; ++i) a[i] = i;
+  coalesce(a, out, 64, 64);
   cudaDeviceSynchronize();
   for (int i = 0; i < 6; ++i) printf("%g ", out[i]);
 }

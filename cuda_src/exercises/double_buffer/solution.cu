@@ -33,5 +33,5 @@ int main() {
   for (int i = 0; i < 128; ++i) x[i] = i;
   double_buffer(x, out, 2);
   cudaDeviceSynchronize();
-  for (int i = 0; i < 6; ++i) printf("%g ", (out + 61)[i]);
+  for (int i = 0; i < 6; ++i) printf("%g ", out[61 + i]);
 }

@@ -19,5 +19,5 @@ int main() {
   for (int i = 0; i < 300; ++i) x[i] = i;
   grid_stride(x, 300);
   cudaDeviceSynchronize();
-  for (int i = 0; i < 6; ++i) printf("%g ", (x + 294)[i]);
+  for (int i = 0; i < 6; ++i) printf("%g ", x[294 + i]);
 }

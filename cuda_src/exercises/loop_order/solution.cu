@@ -13,12 +13,9 @@ void loop_order(const float* a, const float* b, float* c, int m, int n, int k) {
 }
 
 int main() {
-  float *a, *b, *c;
-  cudaMallocManaged(&a, 6 * sizeof(float));
-  cudaMallocManaged(&b, 6 * sizeof(float));
-  cudaMallocManaged(&c, 6 * sizeof(float));
-  for (int i = 0; i < 6; ++i) a[i] = b[i] = i;
-  loop_order(a, b, c, 2, 2, 3);
-  cudaDeviceSynchronize();
-  for (int i = 0; i < 4; ++i) printf("%g ", c[i]);
+  float a[6] = {0, 1, 2, 3, 4, 5}, c[4] = {};
+  for (int run = 0; run < 2; ++run) {
+    loop_order(a, a, c, 2, 2, 3);
+    printf("%g %g %g %g\n", c[0], c[1], c[2], c[3]);
+  }
 }

@@ -14,12 +14,7 @@ void matvec(const float* a, const float* x, float* y, int rows, int cols) {
 }
 
 int main() {
-  float *a, *x, *y;
-  cudaMallocManaged(&a, 6 * sizeof(float));
-  cudaMallocManaged(&x, 6 * sizeof(float));
-  cudaMallocManaged(&y, 6 * sizeof(float));
-  for (int i = 0; i < 6; ++i) a[i] = i, x[i] = 1;
+  float a[6] = {0, 1, 2, 3, 4, 5}, x[3] = {1, 1, 1}, y[2] = {};
   matvec(a, x, y, 2, 3);
-  cudaDeviceSynchronize();
-  for (int i = 0; i < 2; ++i) printf("%g ", y[i]);
+  printf("%g %g\n", y[0], y[1]);
 }

@@ -23,11 +23,7 @@ extern "C" void relu_for_python(const float* x, float* out, int n) {
 // END
 
 int main() {
-  float *x, *out;
-  cudaMallocManaged(&x, 6 * sizeof(float));
-  cudaMallocManaged(&out, 6 * sizeof(float));
-  for (int i = 0; i < 6; ++i) x[i] = i - 3;
+  float x[6] = {-3, -2, -1, 0, 1, 2}, out[6] = {};
   relu_for_python(x, out, 6);
-  cudaDeviceSynchronize();
   for (int i = 0; i < 6; ++i) printf("%g ", out[i]);
 }
