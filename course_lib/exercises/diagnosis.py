@@ -45,17 +45,17 @@ def _only_at_far_edges(mask: Mask) -> bool:
 
 def _explain(case: Case, name: str, actual: NDArray[Any], wrong: Mask, unwritten: Mask) -> str:
     expected = case.expected[name]
-    if unwritten.all():
-        return (
-            f"{name} was never written, or only added to. Check that the work is launched, that "
-            "it stores its result, and that no sum starts from unset memory."
-        )
     for explanation, mistaken in case.spec.mistakes.items():
         with np.errstate(all="ignore"):
             if (guess := call_with(mistaken, case.inputs).get(name)) is not None and _agrees(
                 case, actual, guess
             ).all():
                 return explanation
+    if unwritten.all():
+        return (
+            f"{name} was never written, or only added to. Check that the work is launched, that "
+            "it stores its result, and that no sum starts from unset memory."
+        )
     if actual.ndim == 2 and _agrees(case, actual.reshape(actual.shape[::-1]).T, expected).all():
         return "The result is transposed: rows and columns have changed places."
     if _only_at_far_edges(unwritten & wrong):

@@ -18,6 +18,7 @@ from pathlib import Path
 
 from course_lib import paths
 from course_lib.errors import BackendError
+from course_lib.simulator import host_device
 from course_lib.simulator.refusals import explain_compiler_errors
 from course_lib.simulator.rewrite import rewrite
 from course_lib.simulator.tokens import Refusal
@@ -25,14 +26,18 @@ from course_lib.simulator.tokens import Refusal
 MODULE_LABEL = "// Not PTX: a module for the CPU simulator, which keeps the source.\n"
 INCLUDE = paths.CUDA_SRC / "simulator" / "include"
 _WRAPPED = (
-    "memcpy memmove memset printf __assert_fail malloc free _Znwm _Znam _ZdlPv _ZdlPvm _ZdaPv"
+    "memcpy memmove memset printf __assert_fail malloc calloc realloc free "
+    "_Znwm _Znam _ZdlPv _ZdlPvm _ZdaPv _ZdaPvm"
 )
 _COMMON = "-fPIC -fno-plt -gdwarf-4 -g1 -fwrapv -fno-strict-aliasing -fno-stack-protector -pthread"
 _WARNINGS = (
     "-Wunused-variable -Wformat -Wreturn-type -Wno-attributes -Wno-register -fno-show-column"
 )
 # Without these flags some accesses fire no hook, or a float4 fires four.
-_WATCHED = "-fsanitize=thread -fno-builtin-printf -fno-builtin-memset -fno-builtin-memcpy"
+_WATCHED = (
+    "-fsanitize=thread -fno-builtin-printf -fno-builtin-memset -fno-builtin-memcpy "
+    "-fno-omit-frame-pointer"  # a barrier looks at who called its function
+)
 _WATCHED_GCC = "-Og -fno-elide-constructors -Wno-tsan --param tsan-distinguish-volatile=1"
 _WATCHED_CLANG = "-O0 -mllvm -tsan-instrument-read-before-write -mllvm -tsan-distinguish-volatile"
 
@@ -104,6 +109,26 @@ def _instrumentation(compiler: str, detail: Detail) -> list[str]:
     return f"{_WATCHED} {flags}".split()
 
 
+def _preprocess(
+    base: Sequence[str], source: Path, scratch: Path, cwd: Path | None, *, as_cuda: bool
+) -> tuple[str, str]:
+    """The expanded text, and warnings. CUDA is read as device code, for a T4 by default."""
+
+    def expand(*flags: str) -> tuple[str, str]:
+        command = [*base, "-E", "-U_FORTIFY_SOURCE", "-isystem", str(INCLUDE), *flags]
+        messages = _run([*command, "-x", "c++", source, "-o", scratch], cwd)
+        return scratch.read_text("utf-8", "surrogateescape"), messages
+
+    if not as_cuda:
+        return expand()
+    cuda = ["-D__CUDACC__", "-include", "cuda_runtime.h"]
+    chosen = any(flag.startswith("-D__CUDA_ARCH__=") for flag in base)
+    text, messages = expand(*cuda, *["-D__CUDA_ARCH__=750"] * (not chosen))
+    if "__host__" in text:
+        text = host_device.merge(text, expand(*cuda, "-U__CUDA_ARCH__")[0])
+    return text, messages
+
+
 def compile_object(
     source: Path,
     output: Path,
@@ -122,27 +147,10 @@ def compile_object(
             [compiler, "-x", "c", "-O2", "-fPIC", *c_flags, "-c", source, "-o", output], cwd
         )
     base = [compiler, "-std=c++17", *_COMMON.split(), *flags]
-    cuda = ["-D__CUDACC__", "-include", "cuda_runtime.h"] if as_cuda else []
     with tempfile.TemporaryDirectory(prefix="cudasim-") as folder:
         expanded = Path(folder) / "source.ii"
-        messages = _run(
-            [
-                *base,
-                "-E",
-                "-U_FORTIFY_SOURCE",
-                "-isystem",
-                INCLUDE,
-                *cuda,
-                "-x",
-                "c++",
-                source,
-                "-o",
-                expanded,
-            ],
-            cwd,
-        )
         try:
-            text = expanded.read_text("utf-8", "surrogateescape")
+            text, messages = _preprocess(base, source, expanded, cwd, as_cuda=as_cuda)
             rewritten = rewrite(text, clang=is_clang(compiler), exports_kernels=exports_kernels)
         except Refusal as refusal:
             raise CompileError(f"{refusal}\n") from None

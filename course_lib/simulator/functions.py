@@ -23,6 +23,8 @@ def rewrite_kernel(source: Source, kernel: Function) -> None:
             source.append(_place_for_name(source, span), name)
         if any(source.word(i) == "..." for i in span):
             arguments.append(f", {name}...")
+        elif any(source.word(i) == "&" for i in span):
+            arguments.append(f", ::cudasim::by_reference({name})")
         else:
             arguments.append(f", {name}")
             namings.append(f'::cudasim::name_argument("{name}", {name}, 0);')

@@ -10,6 +10,7 @@ _MISSING_NAMES = {
     ),
     "CUDA graphs": r"cudaGraph\w+|cudaStream(Begin|End)Capture",
     "cooperative launches": r"cudaLaunchCooperativeKernel",
+    "cooperative groups of run-time size": r"thread_group|coalesced_group|coalesced_threads",
     "thread block clusters": r"__cluster_dims__",
     "3D allocations and copies": r"cudaMalloc3D|cudaMemcpy3D\w*|cudaPitchedPtr",
     "more than one device": r"cudaMemcpyPeer\w*|cudaDevice\w+PeerAccess|cudaDeviceCanAccessPeer",
@@ -29,13 +30,17 @@ _MISSING_HEADERS = {
     "cudnn": "cuDNN",
     "cublas": "this part of cuBLAS",
     "cuda_": "this header",
+    "cuComplex": "cuComplex",
     "nvtx": "NVTX",
 }
 _ERROR_AT = r"^(?P<at>.+?:\d+)(?::\d+)?: (?:fatal )?error: "
 _HEADER_ERROR = re.compile(
     _ERROR_AT + r"'?(?P<header>[\w./]+)(?:: No such file|' file not found)", re.M
 )
-_CUDA_NAME = r"(?:cuda|cublas|nvrtc|cu)[A-Z]\w+|CU(?:BLAS|DA)?_\w+|__[a-z]\w+"
+_CUDA_NAME = (
+    r"(?:cuda|cublas|nvrtc|cu)[A-Z]\w+|CU(?:BLAS|DA)?_\w+|__[a-z]\w+"
+    r"|(?:erfc?inv|erfcx|normcdfinv|r?norm[34]d|rhypot|cyl_bessel_i[01])f?"
+)
 _NAME_ERROR = re.compile(
     _ERROR_AT + rf"(?:'(?P<gcc>{_CUDA_NAME})' (?:was not declared|does not name)"
     rf"|(?:use of undeclared identifier|unknown type name) '(?P<clang>{_CUDA_NAME})')",

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from course_lib.simulator import functions, refusals
-from course_lib.simulator.declarations import Function, function_at, statement_end
+from course_lib.simulator.declarations import Function, function_at, statement_end, statement_start
 from course_lib.simulator.tokens import Source
 from course_lib.simulator.variables import SPACE_WORDS, rewrite_variables
 
@@ -53,8 +53,8 @@ def _rewrite_keywords(source: Source) -> list[Function]:
         if index <= declared_up_to:
             continue
         if word in {"__global__", "__device__"} and (function := function_at(source, index)):
-            # Launches find a kernel's attributes by its address, so it must keep one.
-            source.replace(index, "__attribute__((noinline))" if word == "__global__" else "")
+            keeps_frame = _must_not_be_inlined(source, index, function)
+            source.replace(index, "__attribute__((noinline))" if keeps_frame else "")
             if function.body and index not in device_code:
                 device_code = (
                     function.body
@@ -79,6 +79,16 @@ def _rewrite_keywords(source: Source) -> list[Function]:
         elif word == "<" and functions.is_launch(source, index):
             functions.rewrite_launch(source, index)
     return kernels
+
+
+def _must_not_be_inlined(source: Source, qualifier: int, function: Function) -> bool:
+    """A launch knows a kernel by its address, and a barrier knows its callers by theirs."""
+    if source.word(qualifier) == "__global__":
+        return True
+    head = source.words[statement_start(source, qualifier) : function.name]
+    is_lambda = source.word(qualifier - 1) == "]"
+    has_barrier = any(source.word(index) == "__syncthreads" for index in function.body)
+    return has_barrier and not is_lambda and "always_inline" not in head
 
 
 def _also_host(source: Source, index: int) -> bool:

@@ -140,7 +140,7 @@ class SimulatorCompiler:
             warnings += simulator.compile_object(
                 path,
                 objects[-1],
-                command.source_flags + command.host_flags,
+                command.source_flags + command.host_flags + _architecture_macro(command),
                 cwd=cwd,
                 as_cuda=path.suffix == ".cu" or command.all_cuda,
                 detail=self.detail,
@@ -156,6 +156,11 @@ class SimulatorCompiler:
         )
         warnings += simulator.link(objects, scratch / "linked", flags, cwd=cwd)
         return [(scratch / "linked", command.output or Path("a.out"))], warnings
+
+
+def _architecture_macro(command: NvccCommand) -> list[str]:
+    number = re.search(r"_(\d+)", command.architecture or "")
+    return [f"-D__CUDA_ARCH__={number[1]}0"] if number else []
 
 
 def _module_text(source: Path, flags: Sequence[str]) -> str:

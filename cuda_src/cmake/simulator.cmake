@@ -22,6 +22,7 @@ foreach(source IN LISTS simulated_sources DEVICE_RUNTIME ITEMS vector_add.cu)
   add_custom_command(
     OUTPUT ${object}
     COMMAND ${COURSE_PYTHON} -m course_lib.simulator.compiler object ${SRC}/${source} ${object}
+            -D__CUDA_ARCH__=800 # with asynchronous copies; traces take the T4's path
     DEPENDS ${SRC}/${source} ${HEADERS} ${rewriter}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
     COMMENT "Building ${source} for the simulator"

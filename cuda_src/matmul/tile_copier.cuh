@@ -49,7 +49,7 @@ class TileCopier {
     advance();
   }
 
-#if !defined(__CUDA_ARCH__) || __CUDA_ARCH__ >= 800
+#if __CUDA_ARCH__ >= 800
   __device__ __forceinline__ void start(Tiles& tiles) {
     for_each_piece(tiles, [](auto* to, auto* from, auto&, int) {
       __pipeline_memcpy_async(to, from, sizeof *to);

@@ -64,6 +64,8 @@ def program(kernel="", host="k<<<2, 64, 256>>>(set, unset);"):
 IN_KERNELS = {
     "before the start": ("out-of-bounds", "set[i - 1] = 1;!"),
     "far past the end": ("out-of-bounds", "set[i + 100000000] = 1;!"),
+    "unsigned index wraps": ("out-of-bounds", "set[i] = s[threadIdx.x - 1 - t];!"),
+    "far before shared memory": ("out-of-bounds", "set[i] = s[t - 1000000];!"),
     "past dynamic shared memory": ("out-of-bounds", "dynamic[t + 1] = 1;!"),
     "past constant memory": ("out-of-bounds", "set[i] = table[t];!"),
     "memset past the end": ("out-of-bounds", "if (i == 0) memset(set, 0, 516);!"),
@@ -74,6 +76,10 @@ IN_KERNELS = {
     ),
     "left by another block": ("uninitialized-read", "if (i < 64) s[t] = 1;| set[i] = s[t];!"),
     "atomic on unset": ("uninitialized-read", "atomicAdd(unset, 1);!"),
+    "zeroed without a barrier": ("race", "if (t == 0) s[0] = 0;| atomicAdd(s, 1);!"),
+    "zeroed by one block": ("race", "if (i == 0) *set = 0;| __syncthreads();| atomicAdd(set, 1);!"),
+    "slot read before counting": ("race", "unset[*set] = 1;| atomicAdd(set, 1);!"),
+    "volatile is not atomic": ("race", "volatile int* v = set;| *v = *v + 1;!"),
     "two writers": ("race", "set[0] = i;!"),
     "between blocks": ("race", "set[i] = i + 1;| __syncthreads();| unset[i] = set[127 - i];!"),
     "reduction in place": ("race", "s[t] = 1;| __syncthreads();| if (t < 63) s[t] += s[t + 1];!"),
@@ -130,6 +136,28 @@ ON_THE_HOST = {
         "",
         "cudaMemcpy(set + 1, on_host, 512, cudaMemcpyHostToDevice);!",
     ),
+    "small heap buffer": (
+        "bad-copy",
+        "",
+        "cudaMemcpy(new int[rand() % 2 + 1], set, 512, cudaMemcpyDeviceToHost);!",
+    ),
+    "variable as an argument": ("host-pointer", "", "k<<<1, 1>>>(&variable, unset);!"),
+    "plain copy to a symbol": (
+        "bad-copy",
+        "",
+        "cudaMemcpy(table, on_host, 16, cudaMemcpyHostToDevice);!",
+    ),
+    "const host array": (
+        "host-pointer",
+        "unset[i] = set[i];",
+        'k<<<1, 1>>>((int*)"a long string", unset);!',
+    ),
+    "freed managed memory": (
+        "use-after-free",
+        "",
+        "cudaMallocManaged(&set, 4); cudaFree(set);| *set = 1;!",
+    ),
+    "past managed memory": ("out-of-bounds", "", "cudaMallocManaged(&set, 4);| set[1] = 1;!"),
     "freed host memory": ("bad-free", "", "cudaFree(on_host);!"),
     "empty grid": ("launch-error", "", "k<<<0, 64>>>(set, unset);!"),
     "tall grid": ("launch-error", "", "k<<<dim3(1, 65536), 1>>>(set, unset);!"),
@@ -148,6 +176,15 @@ def test_fault_in_a_kernel(name, simulate, each_compiler):
 def test_fault_on_the_host(name, simulate, each_compiler):
     kind, kernel, host = ON_THE_HOST[name]
     assert_reported(simulate(program(kernel, host)), program(kernel, host), kind)
+
+
+def test_a_barrier_in_a_helper_that_is_called_from_two_branches(simulate, each_compiler):
+    source = """
+        static inline __device__ void meet() { __syncthreads(); } // <- fault
+        __global__ void k() { if (threadIdx.x % 2) meet();
+                              else meet(); }
+        int main() { k<<<1, 64>>>(); cudaDeviceSynchronize(); }"""
+    assert_reported(simulate(source), source, "divergent-barrier")
 
 
 def test_race_is_found_in_lockstep_too(simulate, tmp_path):

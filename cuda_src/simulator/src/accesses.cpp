@@ -62,7 +62,7 @@ bool kernel_may_read(const void* address, size_t bytes) {
   for (const uint3* builtin : {&threadIdx, &blockIdx, &blockDim, &gridDim})
     if (lies_in(address, builtin)) return true;
   const Segment segment = segment_holding(uintptr_t(address));
-  if (segment.read_only) return true;
+  if (segment.read_only) return !is_launch_argument(address);  // a const host array is no better
   // The reference that stands in for a __device__ or file-scope __shared__ variable.
   if (!segment.end || bytes != sizeof(void*)) return false;
   const uintptr_t target = arena_offset(*static_cast<void* const*>(address));
@@ -95,14 +95,23 @@ bool kernel_may_read(const void* address, size_t bytes) {
   abandon_thread();
 }
 
-[[noreturn]] void stop_out_of_bounds(const Access& access) {
+// threadIdx.x - 1 is 2^32 - 1 in thread 0. Gives the place that was meant, or else 0.
+uintptr_t unwrapped(const Access& access) {
+  const uintptr_t meant = access.offset - (uintptr_t(access.bytes) << 32);
+  const Allocation* array = nearest_allocation(meant);
+  return array && array->start - meant <= (64 << 10) && array->start != meant ? meant : 0;
+}
+
+[[noreturn]] void stop_out_of_bounds(Access access) {
+  const uintptr_t meant = unwrapped(access);
+  if (meant) access.offset = meant;
   const Allocation* nearest = nearest_allocation(access.offset);
   const bool freed =
       nearest && nearest->freed_at && access.offset - nearest->start < nearest->bytes;
   if (Finding* finding = add_fatal_finding(freed ? "use-after-free" : "out-of-bounds", access.pc,
                                            cudaErrorIllegalAddress)) {
     Report& report = finding->report;
-    const bool shared = access.offset < shared_zone_end;
+    const bool shared = intptr_t(access.offset) < intptr_t(shared_zone_end);
     // A wide access may start inside the array; name the first byte that is not.
     const uintptr_t stray = nearest && nearest->holds(access.offset, 1)
                                 ? nearest->start + nearest->bytes
@@ -115,7 +124,9 @@ bool kernel_may_read(const void* address, size_t bytes) {
                        noun_for(access.op), element.c_str());
     report.details = {describe_running_thread() + " " + verb_for(access.op) + " it here"};
     if (nearest) report.details.push_back(nearest->describe());
-    report.cure = freed    ? "call cudaFree only after the last kernel that uses the memory"
+    report.cure = meant    ? "guard the first elements; threadIdx.x is unsigned, so this negative "
+                             "index wrapped round to four billion"
+                  : freed  ? "call cudaFree only after the last kernel that uses the memory"
                   : shared ? "check the index against the array's size; an extern __shared__ array "
                              "gets its size in bytes from the launch's third argument"
                            : "guard the access, as in `if (i < n)`, and check the index and the "
@@ -188,6 +199,19 @@ void check_arena_access(const Access& access, size_t alignment) {
   if (tracing) trace_access(access, alignment);
 }
 
+void stop_stray_host_access(uintptr_t offset, const Allocation* nearest, Op op) {
+  const bool freed = nearest && nearest->freed_at && offset - nearest->start < nearest->bytes;
+  Report report{
+      freed ? "use-after-free" : "out-of-bounds",
+      line_on_stack(),
+      format("host code %s managed or pinned memory %s", verb_for(op),
+             freed ? "after it was freed" : "out of bounds"),
+      {},
+      freed ? "free it after the last use" : "sizes are in bytes: allocate n * sizeof(element)"};
+  if (nearest) report.details = {nearest->describe()};
+  raise_host_fault(report);
+}
+
 }  // namespace
 
 void check_kernel_access(const void* address, size_t bytes, size_t alignment, Op op, Kind kind,
@@ -197,7 +221,8 @@ void check_kernel_access(const void* address, size_t bytes, size_t alignment, Op
   if (offset >= arena_bytes) {
     if (op == Op::load && kernel_may_read(address, bytes)) return;
     // Far enough off an array to leave the arena, but nowhere that the host owns.
-    if (offset < 3 * arena_bytes) stop_out_of_bounds({offset, bytes, op, kind, pc});
+    if (offset < 3 * arena_bytes || -offset < guard_bytes)
+      stop_out_of_bounds({offset, bytes, op, kind, pc});
     stop_at_host_pointer(address, op, pc);
   }
   ++current_launch.accesses;
@@ -210,9 +235,10 @@ void check_kernel_access(const void* address, size_t bytes, size_t alignment, Op
 
 void check_host_access(const void* address, Op op) {
   const uintptr_t offset = arena_offset(address);
-  if (offset >= device_zone_end) return;
+  if (offset >= arena_bytes || (offset >= device_zone_end && states()[offset / 4] >> 4)) return;
   ApiCall call;
   const Allocation* allocation = nearest_allocation(offset);
+  if (offset >= device_zone_end) return stop_stray_host_access(offset, allocation, op);
   const bool variable = allocation && allocation->is_variable();
   Report report{
       "device-pointer",

@@ -12,6 +12,7 @@ namespace cudasim {
 constexpr uintptr_t shared_zone_end = 1ull << 28;
 constexpr uintptr_t device_zone_end = 16ull << 30;
 constexpr uintptr_t arena_bytes = 32ull << 30;
+constexpr uintptr_t guard_bytes = 8ull << 30;  // below the arena, for wild negative indices
 constexpr size_t device_capacity = 4ull << 30;
 
 // Fresh memory holds this NaN, so that using it shows.
@@ -36,12 +37,16 @@ struct Allocation {
   std::string name{};  // a variable's own, or that of the kernel parameter pointing here
   size_t element_bytes = 1;
   size_t row_length = 0, plane_rows = 0;
+  bool address_given = false;  // to the host, for a variable
 
   bool holds(uintptr_t offset, size_t count) const {
     return !freed_at && offset >= start && offset - start <= bytes &&
            count <= bytes - (offset - start);
   }
   bool is_variable() const { return !made_at; }
+  bool is_hidden_from_host() const {
+    return (space == Space::variable || space == Space::constant) && !address_given;
+  }
   void set_shape(ArrayShape shape);
   std::string element_at(uintptr_t offset) const;  // "tile[3][4]"
   std::string describe() const;                    // "out has 1000 elements, allocated at ..."

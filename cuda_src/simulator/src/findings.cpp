@@ -39,6 +39,9 @@ bool is_kind(const Finding& finding, const char* kind) {
 // One mistake shows as several findings. Keep those that name its cause.
 bool is_consequence(const Finding& finding) {
   if (finding.excused_if_polling && polling_reads.count(finding.excused_if_polling)) return true;
+  if (finding.only_if_on_line_of &&
+      line_of(finding.only_if_on_line_of).number != line_of(finding.pc).number)
+    return true;
   const bool unset = is_kind(finding, "uninitialized-read");
   if (!unset && !is_kind(finding, "race")) return false;
   return std::any_of(findings.begin(), findings.end(), [&](const Finding& other) {

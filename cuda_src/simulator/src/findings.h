@@ -16,7 +16,8 @@ struct Finding {
   cudaError_t error = cudaSuccess;  // what a GPU would raise
   bool counted = true;
   uint64_t count = 1;
-  void* excused_if_polling = nullptr;     // dropped if this read proves to be a deliberate poll
+  void* excused_if_polling = nullptr;  // dropped if this read proves to be a deliberate poll
+  void* only_if_on_line_of = nullptr;
   std::function<void(Report&)> finish{};  // wording that needs source lines, which are slow to find
 };
 

@@ -48,7 +48,7 @@ __attribute__((always_inline)) inline void on_access(const void* address, void* 
   const uintptr_t offset = arena_offset(address);
   Thread* thread = running;
   if (!thread) {
-    if (offset < device_zone_end) check_host_access(address, op);
+    if (offset < arena_bytes) check_host_access(address, op);
   } else if (!try_ordinary_access<Bytes, op>(*thread, offset, pc) &&
              uintptr_t(address) - uintptr_t(thread->stack) >= stack_bytes) {
     check_kernel_access(address, Bytes, required_alignment(Bytes, source_facts.vector_widths), op,
@@ -69,6 +69,9 @@ void on_volatile(const void* address, size_t bytes, Op op, void* pc) {
   if (arena_offset(address) < arena_bytes) {
     if (op == Op::load && running->polled[0] == address && running->waiting_pc == pc)
       excuse_polling_read(pc);
+    const bool updates = op == Op::store && running->polled[0] == address;
+    running->updated_from = updates ? running->volatile_read_pc : nullptr;
+    running->volatile_read_pc = op == Op::load ? pc : nullptr;
     poll(address, pc);
     if (op == Op::store) note_progress();
   }

@@ -37,8 +37,9 @@ float round_towards_zero(double exact) {
 
 }  // namespace
 
-uint64_t atomic_read(void* address, size_t bytes) {
+uint64_t atomic_read(void* address, size_t bytes, bool counts) {
   require_kernel("an atomic function");
+  running->atomic_counts = counts;
   check_kernel_access(address, bytes, bytes, Op::store, Kind::atomic, CALLER);
   running->inside_atomic = true;
   uint64_t bits = 0;

@@ -119,6 +119,14 @@ void run_grid() {
   for (int i = 0; i < staged.pointer_count; ++i) {
     const uintptr_t offset = arena_offset(staged.pointers[i].pointer);
     Allocation* allocation = nearest_allocation(offset);
+    if (allocation && allocation->holds(offset, 1) && allocation->is_hidden_from_host())
+      return raise_fault(
+          {"host-pointer",
+           {current_launch.at.file, current_launch.at.line},
+           format("host code passed the device variable %s to a kernel", allocation->name.c_str()),
+           {"on the host, its name gives a host address"},
+           "use the variable by name in the kernel, or pass the pointer from cudaGetSymbolAddress"},
+          cudaErrorIllegalAddress);
     if (allocation && allocation->start == offset)
       name_allocation_after_parameter(*allocation, staged.pointers[i].shape);
   }
@@ -194,6 +202,11 @@ void report_unlaunched_call() {
            "launch it with <<<blocks, threads>>> before the arguments"});
   staged.call.destroy(staged.call.arguments);
   staged.call.name = nullptr;
+}
+
+bool is_launch_argument(const void* pointer) {
+  return std::any_of(staged.pointers, staged.pointers + staged.pointer_count,
+                     [&](const NamedPointer& argument) { return argument.pointer == pointer; });
 }
 
 void stage_call(const KernelCall& call, void* inside_kernel) {

@@ -29,6 +29,7 @@ cudaError_t launch_by_handle(const void* kernel, dim3 grid, dim3 block, void** a
                              size_t shared_bytes);
 const KernelSignature* signature_of(const void* kernel);
 
+bool is_launch_argument(const void* pointer);
 void report_unlaunched_call();
 void note_self_timing();
 

@@ -4,6 +4,7 @@
 
 #include "accesses.h"
 #include "findings.h"
+#include "host_heap.h"
 #include "launch.h"
 #include "process.h"
 #include "text.h"
@@ -13,7 +14,11 @@ using namespace cudasim;
 namespace {
 
 void check_bytes(const void* address, size_t bytes, Op op, void* pc) {
-  if (!running) return bytes ? check_host_access(address, op) : void();
+  if (!running) {
+    if (!bytes) return;
+    check_host_access(address, op);
+    return check_host_access(static_cast<const char*>(address) + bytes - 1, op);
+  }
   // clang turns `float4 v = *p` into memcpy.
   const bool is_vector = source_facts.copies_vectors_by_memcpy && (bytes == 8 || bytes == 16) &&
                          source_facts.vector_widths & bytes;
@@ -29,6 +34,12 @@ void* checked_move(void* to, const void* from, size_t bytes, void* pc) {
 void* checked_fill(void* to, int byte, size_t bytes, void* pc) {
   check_bytes(to, bytes, Op::store, pc);
   return memset(to, byte, bytes);
+}
+
+void delete_block(void* address, void* pc, void (*on_host)(void*)) {
+  if (running) return free_on_device_heap(address, pc);
+  forget_host_block(address);
+  on_host(address);
 }
 
 }  // namespace
@@ -80,10 +91,19 @@ void __wrap___assert_fail(const char* condition, const char* file, unsigned line
 }
 
 void* __wrap_malloc(size_t bytes) {
-  return running ? allocate_on_device_heap(bytes, CALLER) : malloc(bytes);
+  return running ? allocate_on_device_heap(bytes, CALLER)
+                 : remember_host_block(malloc(bytes), bytes);
+}
+void* __wrap_calloc(size_t count, size_t size) {
+  return remember_host_block(calloc(count, size), count * size);
+}
+void* __wrap_realloc(void* address, size_t bytes) {
+  forget_host_block(address);
+  return remember_host_block(realloc(address, bytes), bytes);
 }
 void __wrap_free(void* address) {
   if (running) return free_on_device_heap(address, CALLER);
+  forget_host_block(address);
   if (arena_offset(address) >= arena_bytes) return free(address);
   raise_host_fault({"device-pointer",
                     line_of(CALLER),
@@ -94,20 +114,17 @@ void __wrap_free(void* address) {
 
 // operator new, new[], delete and delete[], by their mangled names
 void* __wrap__Znwm(size_t bytes) {
-  return running ? allocate_on_device_heap(bytes, CALLER) : operator new(bytes);
+  return running ? allocate_on_device_heap(bytes, CALLER)
+                 : remember_host_block(operator new(bytes), bytes);
 }
 void* __wrap__Znam(size_t bytes) {
-  return running ? allocate_on_device_heap(bytes, CALLER) : operator new[](bytes);
+  return running ? allocate_on_device_heap(bytes, CALLER)
+                 : remember_host_block(operator new[](bytes), bytes);
 }
-void __wrap__ZdlPv(void* address) {
-  running ? free_on_device_heap(address, CALLER) : operator delete(address);
-}
-void __wrap__ZdlPvm(void* address) {
-  running ? free_on_device_heap(address, CALLER) : operator delete(address);
-}
-void __wrap__ZdaPv(void* address) {
-  running ? free_on_device_heap(address, CALLER) : operator delete[](address);
-}
+void __wrap__ZdlPv(void* address) { delete_block(address, CALLER, operator delete); }
+void __wrap__ZdlPvm(void* address) { delete_block(address, CALLER, operator delete); }
+void __wrap__ZdaPv(void* address) { delete_block(address, CALLER, operator delete[]); }
+void __wrap__ZdaPvm(void* address) { delete_block(address, CALLER, operator delete[]); }
 
 }  // extern "C"
 #pragma GCC visibility pop

@@ -1,6 +1,7 @@
 // Allocating, copying and filling memory from the host.
 #include "memory_api.h"
 
+#include "host_heap.h"
 #include "process.h"
 #include "shadow.h"
 #include "streams.h"
@@ -59,7 +60,16 @@ bool check_copy_end(const void* pointer, size_t bytes, bool said_device, bool sa
                    nullptr,
                    "the order is cudaMemcpy(destination, source, bytes, direction); make the "
                    "direction match the pointers");
-  return !in_arena(pointer) || check_device_range(pointer, bytes, role);
+  if (in_arena(pointer)) return check_device_range(pointer, bytes, role);
+  const size_t room = host_room_at(pointer);
+  return bytes <= room || !reject_host_overrun(role, bytes, room);
+}
+
+// Device code can hand a variable's address to the host as a value.
+void note_address_given(const void* value) {
+  void* address;
+  memcpy(&address, value, sizeof address);
+  if (Allocation* target = nearest_allocation(arena_offset(address))) target->address_given = true;
 }
 
 cudaError_t copy_rows(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width,
@@ -79,6 +89,7 @@ cudaError_t copy_rows(void* to, size_t to_pitch, const void* from, size_t from_p
     char* row_to = static_cast<char*>(to) + row * to_pitch;
     const char* row_from = static_cast<const char*>(from) + row * from_pitch;
     memmove(row_to, row_from, width);
+    if (width == sizeof(void*) && in_arena(from)) note_address_given(row_to);
     if (!in_arena(to)) continue;
     if (only_on_device(from))
       copy_written_marks(arena_offset(row_to), arena_offset(row_from), width);
@@ -88,8 +99,8 @@ cudaError_t copy_rows(void* to, size_t to_pitch, const void* from, size_t from_p
   return cudaSuccess;
 }
 
-const Allocation* find_symbol(const void* symbol) {
-  const Allocation* variable = nearest_allocation(arena_offset(symbol));
+Allocation* find_symbol(const void* symbol) {
+  Allocation* variable = nearest_allocation(arena_offset(symbol));
   if (variable && variable->is_variable() && variable->holds(arena_offset(symbol), 1))
     return variable;
   reject_call({"bad-copy",
@@ -105,8 +116,16 @@ const Allocation* find_symbol(const void* symbol) {
 
 bool cudasim::check_device_range(const void* pointer, size_t bytes, const char* role) {
   const Allocation* allocation = nearest_allocation(arena_offset(pointer));
-  if (allocation && allocation->holds(arena_offset(pointer), bytes)) return true;
-  if (!allocation)
+  const bool hidden = allocation && allocation->is_hidden_from_host();
+  if (allocation && !hidden && allocation->holds(arena_offset(pointer), bytes)) return true;
+  if (hidden)
+    reject("bad-copy",
+           format("%s is the device variable %s, whose address the host does not know", role,
+                  allocation->name.c_str()),
+           nullptr,
+           "use cudaMemcpyToSymbol and cudaMemcpyFromSymbol, or the pointer from "
+           "cudaGetSymbolAddress");
+  else if (!allocation)
     reject("host-pointer", format("%s is not device memory", role), nullptr,
            "pass the pointer from cudaMalloc");
   else if (allocation->freed_at)
@@ -118,6 +137,27 @@ bool cudasim::check_device_range(const void* pointer, size_t bytes, const char* 
                   allocation->element_at(arena_offset(pointer)).c_str()),
            allocation, "sizes are in bytes: allocate and copy n * sizeof(element)");
   return false;
+}
+
+cudaError_t cudasim::reject_host_overrun(const char* role, size_t bytes, size_t room) {
+  ApiCall call;
+  return reject(
+      "bad-copy",
+      format("%s is too small: the call needs %zu bytes, and the host has %zu there", role, bytes,
+             room),
+      nullptr,
+      "sizes are in bytes: allocate and copy n * sizeof(element); pass a vector as v.data()");
+}
+
+cudaError_t cudasim::copy_with_symbol(const void* symbol, void* to, const void* from, size_t bytes,
+                                      cudaMemcpyKind kind) {
+  ApiCall call;
+  Allocation* variable = find_symbol(symbol);
+  if (!variable) return cudaErrorInvalidSymbol;
+  const bool was_given = std::exchange(variable->address_given, true);
+  const cudaError_t error = cudaMemcpy(to, from, bytes, kind);
+  variable->address_given = was_given;
+  return error;
 }
 
 void* cudasim::variable_storage(const volatile void* initial, size_t bytes, ArrayShape shape,
@@ -219,11 +259,6 @@ cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t fro
   return error ? error : copy_rows(to, to_pitch, from, from_pitch, width, height, kind);
 }
 
-cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
-  ApiCall call;
-  return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
-}
-
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind kind,
                             cudaStream_t stream) {
   ApiCall call;
@@ -249,7 +284,9 @@ cudaError_t cudaMemset(void* to, int byte, size_t bytes) {
 
 cudaError_t cudaGetSymbolAddress(void** address, const void* symbol) {
   ApiCall call;
-  if (!find_symbol(symbol)) return cudaErrorInvalidSymbol;
+  Allocation* variable = find_symbol(symbol);
+  if (!variable) return cudaErrorInvalidSymbol;
+  variable->address_given = true;
   *address = const_cast<void*>(symbol);
   return sticky_error();
 }

@@ -82,11 +82,12 @@ void report_race(const Conflict& conflict) {
   const Kind past_kind = kind_of(conflict.past);
   const bool same_warp = conflict.same_block && past_thread / 32 == running->id / 32;
   const bool any_volatile = access.kind == Kind::volatile_ || past_kind == Kind::volatile_;
-  const bool lockstep_idiom = same_warp && any_volatile;
+  const bool lockstep_idiom = same_warp && any_volatile && !conflict.own_read_pc;
 
   void* past_pc = pc_of(conflict.past, access.pc);
   Finding* finding = add_finding(lockstep_idiom ? "warp-lockstep" : "race", access.pc, past_pc);
   if (!finding) return;
+  finding->only_if_on_line_of = conflict.own_read_pc;
   if (lockstep_idiom) finding->report.severity = Severity::warning;
 
   const bool only_self_known =

@@ -14,6 +14,7 @@ struct Conflict {
   uint3 past_block;
   bool same_block;
   bool was_unset;
+  void* own_read_pc = nullptr;  // for a volatile write: a race only if this read is on its line
 };
 
 void report_race(const Conflict& conflict);

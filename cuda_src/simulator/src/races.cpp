@@ -76,10 +76,16 @@ void check_read(const Access& access, uintptr_t byte, Record write, Record& read
   }
 }
 
-void check_write(const Access& access, uintptr_t byte, Record& write, Record read, bool was_unset) {
+// Atomics do not race with each other, so one must not hide the plain write before it. That write
+// moves to the word's read record, under a kind that no read has.
+constexpr Record displaced_write = Record(Kind::in_flight) << kind_shift;
+
+void check_write(const Access& access, uintptr_t byte, Record& write, Record& read,
+                 bool was_unset) {
   Thread& thread = *running;
-  auto suspect = [&](Record past, Op past_op) {
-    const Conflict conflict = conflict_with(access, byte, past, past_op, was_unset);
+  auto suspect = [&](Record past, Op past_op, void* own_read_pc = nullptr) {
+    Conflict conflict = conflict_with(access, byte, past, past_op, was_unset);
+    conflict.own_read_pc = own_read_pc;
     if (was_unset || access.kind == Kind::in_flight || access.kind == Kind::atomic ||
         kind_of(past) == Kind::atomic)
       return report_race(conflict);
@@ -87,13 +93,20 @@ void check_write(const Access& access, uintptr_t byte, Record& write, Record rea
     has_doubtful_writes = true;
   };
   const bool own_read = (read ^ thread.stamp) >> thread_shift == 0;
+  const bool was_write = (read & displaced_write) == displaced_write;
   const bool warp_read = read & several_readers && thread_of(read) / 32 == thread.id / 32;
-  if (access.kind == Kind::atomic && (own_read || warp_read))
+  if (access.kind == Kind::atomic && !thread.atomic_counts && (own_read || warp_read))
     excuse_polling_read(pc_of(read, access.pc));
   if ((!happens_before(read, thread) || (own_read && read & several_readers)) &&
       !both_synchronise(access, read))
-    suspect(read, Op::load);
-  if (!happens_before(write, thread) && !both_synchronise(access, write)) suspect(write, Op::store);
+    suspect(was_write ? read ^ displaced_write : read, was_write ? Op::store : Op::load);
+  if (!happens_before(write, thread) && !both_synchronise(access, write))
+    suspect(write, Op::store);
+  else if (access.kind == Kind::volatile_ && thread.updated_from && !happens_before(write, thread))
+    suspect(write, Op::store, thread.updated_from);
+  if (access.kind == Kind::atomic && kind_of(write) == Kind::plain && write >= floors.launch &&
+      happens_before(write, thread) && happens_before(read, thread))
+    read = write | displaced_write;
   write = thread.stamp | Record(access.kind) << kind_shift | (uintptr_t(access.pc) & pc_mask);
 }
 
@@ -184,7 +197,8 @@ void check_races(const Access& access, uintptr_t word, unsigned mask) {
 
 void acquire_ordering(const Access& access) {
   Thread& thread = *running;
-  if (access.kind == Kind::atomic && thread.peeked_address == arena_address(access.offset))
+  if (access.kind == Kind::atomic && !thread.atomic_counts &&
+      thread.peeked_address == arena_address(access.offset))
     excuse_polling_read(thread.peeked_pc);
   if (access.op == Op::load || access.kind == Kind::atomic) {
     if (auto released = release_epochs.find(access.offset); released != release_epochs.end()) {

@@ -7,7 +7,7 @@
 namespace cudasim {
 namespace {
 
-constexpr size_t mapping_bytes = 22 * arena_bytes;
+constexpr size_t mapping_bytes = guard_bytes + 22 * arena_bytes;
 
 // Allocations start on a page and are far apart, so rounding out to pages reaches no other.
 void advise_pages(void* start, size_t bytes, int advice) {
@@ -38,7 +38,7 @@ bool map_arena() {
     }
     madvise(start, mapping_bytes, MADV_DONTDUMP);
     madvise(start, mapping_bytes, MADV_NOHUGEPAGE);
-    arena_base = reinterpret_cast<uintptr_t>(start);
+    arena_base = reinterpret_cast<uintptr_t>(start) + guard_bytes;
     return true;
   }();
   return mapped;

@@ -1,6 +1,7 @@
 #include "signals.h"
 
 #include "findings.h"
+#include "launch.h"
 #include "process.h"
 #include "threads.h"
 
@@ -14,13 +15,16 @@ void on_crash(int signal, siginfo_t* info, void*) {
   const bool arithmetic = signal == SIGFPE;
   if (running) {
     if (Finding* finding = add_fatal_finding("crash", nullptr, cudaErrorLaunchFailure)) {
-      finding->report.line = line_on_stack();
       finding->report.headline =
           arithmetic ? "integer division by zero in a kernel" : "a kernel crashed";
       finding->report.details = {describe_running_thread() + " stopped here"};
       finding->report.cure =
           arithmetic ? "test the divisor first; a GPU would carry on with a meaningless value"
-                     : "look for a huge local array, endless recursion or a bad function pointer";
+                     : "look for an index past the end of a local array, a huge local array, "
+                       "endless recursion or a bad function pointer";
+      finding->report.line = {current_launch.at.file, current_launch.at.line};
+      // Last, as a smashed stack crashes it too.
+      if (const Line line = line_on_stack(); line.number) finding->report.line = line;
     }
     abandon_thread();
   }

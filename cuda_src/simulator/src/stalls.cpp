@@ -55,6 +55,25 @@ void report_divergent_barrier(const Thread& waiter, const Thread& absent, unsign
       "often";
 }
 
+// One barrier in a function is as many barriers as there are calls of that function.
+bool report_if_called_apart(const Thread& waiter, const Thread& other) {
+  for (size_t depth = 0; depth < std::size(waiter.barrier_callers); ++depth) {
+    void *const mine = waiter.barrier_callers[depth], *const theirs = other.barrier_callers[depth];
+    if (mine == theirs || !mine || !theirs) continue;
+    const Line here = line_of(mine), there = line_of(theirs);
+    if (here.brief() == there.brief()) continue;  // the compiler copied one call
+    if (Finding* finding = add_finding("divergent-barrier", mine, nullptr))
+      finding->report = {"divergent-barrier",
+                         {waiter.barrier.file, waiter.barrier.line},
+                         "the block's threads reach this barrier through different calls",
+                         {describe_thread(waiter.id) + " came from " + here.brief(),
+                          describe_thread(other.id) + " came from " + there.brief()},
+                         "call a function that has a barrier from one place, outside any branch"};
+    return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 bool check_barrier(unsigned thread_count) {
@@ -70,6 +89,8 @@ bool check_barrier(unsigned thread_count) {
     const bool fine = thread->status == Status::finished
                           ? left_before(*thread, waiter->barrier)
                           : same_line(thread->barrier, waiter->barrier);
+    if (fine && thread->status == Status::at_barrier && report_if_called_apart(*waiter, *thread))
+      break;
     if (fine) continue;
     report_divergent_barrier(*waiter, *thread, thread_count);
     break;

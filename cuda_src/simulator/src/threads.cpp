@@ -121,6 +121,16 @@ bool run_warp(Thread* lanes, unsigned count) {
   return false;
 }
 
+// A frame begins with its caller's frame and its return address.
+void note_callers(Thread& thread, void** frame) {
+  for (void*& caller : thread.barrier_callers) {
+    frame = frame ? static_cast<void**>(frame[0]) : nullptr;
+    if (uintptr_t(frame) - uintptr_t(thread.stack) > stack_bytes - 2 * sizeof(void*))
+      frame = nullptr;
+    caller = frame ? frame[1] : nullptr;
+  }
+}
+
 void start_threads() {
   thread_count = blockDim.x * blockDim.y * blockDim.z;
   Thread* thread = block_threads;
@@ -229,11 +239,14 @@ WarpExchange exchange_in_warp(unsigned mask, uint64_t value, void* pc) {
 int barrier(const char* file, int line, bool vote) {
   require_kernel("__syncthreads");
   running->barrier = {file, line};
+  note_callers(*running, static_cast<void**>(__builtin_frame_address(0)));
   running->leaving_statement_line = 0;
   barrier_votes += vote;
   suspend(Status::at_barrier);
   return barrier_result;
 }
+
+bool in_kernel() { return running; }
 
 void leave(int function_line, int statement_line) {
   if (!running) return;

@@ -38,7 +38,8 @@ struct Thread {
   int leaving_function_line, leaving_statement_line;
 
   SourceLine barrier;
-  unsigned warp_mask;  // 0 for __activemask
+  void* barrier_callers[3];  // return addresses, from the barrier's function outwards
+  unsigned warp_mask;        // 0 for __activemask
   uint64_t offered;
   void* waiting_pc;
 
@@ -46,6 +47,9 @@ struct Thread {
   const void* polled[2];
   const void* peeked_address;
   void* peeked_pc;
+  bool atomic_counts;  // its latest atomic adds, so a plain read before it is no harmless peek
+  void* volatile_read_pc;
+  void* updated_from;  // during a volatile write: where it has just read the same address
 
   unsigned copy_groups;
   std::vector<PendingCopy> copies;

@@ -6,15 +6,21 @@
 #include "bits.h"
 
 namespace cudasim {
-CUDASIM_API uint64_t atomic_read(void* address, size_t bytes);
+CUDASIM_API uint64_t atomic_read(void* address, size_t bytes, bool counts);
 CUDASIM_API void atomic_write(void* address, size_t bytes, uint64_t bits);
+
+// Whether the function with this name is atomicAdd, atomicSub, atomicInc or atomicDec.
+constexpr bool counts(const char* name) {
+  return name[6] == 'S' || name[6] == 'I' || name[6] == 'D' || name[7] == 'd';
+}
 }  // namespace cudasim
 
-#define CUDASIM_ATOMIC_AS(name, T, result, ...)                              \
-  CUDASIM_INLINE T name(T* address, __VA_ARGS__) {                           \
-    T old = cudasim::from_bits<T>(cudasim::atomic_read(address, sizeof(T))); \
-    cudasim::atomic_write(address, sizeof(T), cudasim::to_bits<T>(result));  \
-    return old;                                                              \
+#define CUDASIM_ATOMIC_AS(name, T, result, ...)                                      \
+  CUDASIM_INLINE T name(T* address, __VA_ARGS__) {                                   \
+    constexpr bool counts = cudasim::counts(#name);                                  \
+    T old = cudasim::from_bits<T>(cudasim::atomic_read(address, sizeof(T), counts)); \
+    cudasim::atomic_write(address, sizeof(T), cudasim::to_bits<T>(result));          \
+    return old;                                                                      \
   }
 #define CUDASIM_ATOMIC(name, T, result, ...)              \
   CUDASIM_ATOMIC_AS(name, T, result, __VA_ARGS__)         \

@@ -73,6 +73,17 @@ __attribute__((noinline)) void stage(const char* name, const char* signature, un
              __builtin_return_address(0));
 }
 
+// A reference parameter reaches the kernel as an address, as on a GPU.
+template <class T>
+struct Reference {
+  T* target;
+  CUDASIM_UNWATCHED operator T&() const { return *target; }
+};
+template <class T>
+Reference<T> by_reference(T& target) {
+  return {__builtin_addressof(target)};
+}
+
 constexpr unsigned launch_bound(unsigned max_threads = 1024, unsigned = 0, unsigned = 0) {
   return max_threads;
 }
@@ -144,6 +155,8 @@ struct SourceFacts {
 };
 // `inside` is any address in the program or library that the source became.
 CUDASIM_API bool note_source(SourceFacts facts, void* inside);
+
+CUDASIM_API bool in_kernel();
 
 // An early `return`, in a top-level statement starting at `statement_line`.
 CUDASIM_API void leave(int function_line, int statement_line);

@@ -63,6 +63,9 @@ CUDASIM_INLINE T cudasim_cospi(T x) {
   return T(cos(M_PI * x));
 }
 
+CUDASIM_INLINE void sincospif(float x, float* sine, float* cosine) {
+  *sine = sinpif(x), *cosine = cospif(x);
+}
 CUDASIM_INLINE float normcdff(float x) { return 0.5f * erfcf(-x * float(M_SQRT1_2)); }
 CUDASIM_INLINE double normcdf(double x) { return 0.5 * erfc(-x * M_SQRT1_2); }
 CUDASIM_INLINE float norm3df(float x, float y, float z) { return hypotf(hypotf(x, y), z); }
@@ -98,6 +101,12 @@ CUDASIM_INLINE int __float2int_rd(float x) { return __float2int_rz(floorf(x)); }
 CUDASIM_INLINE int __float2int_ru(float x) { return __float2int_rz(ceilf(x)); }
 CUDASIM_INLINE unsigned __float2uint_rz(float x) { return unsigned(fmin(fmax(x, 0), UINT_MAX)); }
 CUDASIM_INLINE unsigned __float2uint_rn(float x) { return __float2uint_rz(rintf(x)); }
+CUDASIM_INLINE int __double2int_rz(double x) {
+  return x != x ? 0 : int(fmin(fmax(x, INT_MIN), INT_MAX));
+}
+CUDASIM_INLINE int __double2int_rn(double x) { return __double2int_rz(rint(x)); }
+CUDASIM_INLINE int __double2int_rd(double x) { return __double2int_rz(floor(x)); }
+CUDASIM_INLINE int __double2int_ru(double x) { return __double2int_rz(ceil(x)); }
 CUDASIM_INLINE float __int2float_rn(int x) { return float(x); }
 CUDASIM_INLINE float __uint2float_rn(unsigned x) { return float(x); }
 CUDASIM_INLINE float __double2float_rn(double x) { return float(x); }

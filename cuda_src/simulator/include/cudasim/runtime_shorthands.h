@@ -39,6 +39,22 @@ CUDASIM_INLINE cudaError_t cudaMemsetAsync(void* to, int byte, size_t bytes,
   return cudaMemset(to, byte, bytes);
 }
 
+namespace cudasim {
+CUDASIM_API cudaError_t reject_host_overrun(const char* role, size_t bytes, size_t room);
+CUDASIM_API cudaError_t copy_with_symbol(const void* symbol, void* to, const void* from,
+                                         size_t bytes, cudaMemcpyKind kind);
+}  // namespace cudasim
+
+// Only the compiler knows the size of a local or global host array.
+CUDASIM_INLINE cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes,
+                                      cudaMemcpyKind kind) {
+  if (const size_t room = __builtin_object_size(to, 0); bytes > room)
+    return cudasim::reject_host_overrun("the copy's destination", bytes, room);
+  if (const size_t room = __builtin_object_size(from, 0); bytes > room)
+    return cudasim::reject_host_overrun("the copy's source", bytes, room);
+  return cudaMemcpy2D(to, bytes, from, bytes, bytes, 1, kind);
+}
+
 template <class T>
 CUDASIM_INLINE cudaError_t cudaGetSymbolAddress(void** address, const T& symbol) {
   return cudaGetSymbolAddress(address, (const void*)&symbol);
@@ -51,17 +67,14 @@ template <class T>
 CUDASIM_INLINE cudaError_t cudaMemcpyToSymbol(const T& symbol, const void* from, size_t bytes,
                                               size_t offset = 0,
                                               cudaMemcpyKind kind = cudaMemcpyHostToDevice) {
-  void* to;
-  cudaError_t error = cudaGetSymbolAddress(&to, symbol);
-  return error ? error : cudaMemcpy((char*)to + offset, from, bytes, kind);
+  return cudasim::copy_with_symbol((const void*)&symbol, (char*)&symbol + offset, from, bytes,
+                                   kind);
 }
 template <class T>
 CUDASIM_INLINE cudaError_t cudaMemcpyFromSymbol(void* to, const T& symbol, size_t bytes,
                                                 size_t offset = 0,
                                                 cudaMemcpyKind kind = cudaMemcpyDeviceToHost) {
-  void* from;
-  cudaError_t error = cudaGetSymbolAddress(&from, symbol);
-  return error ? error : cudaMemcpy(to, (char*)from + offset, bytes, kind);
+  return cudasim::copy_with_symbol((const void*)&symbol, to, (char*)&symbol + offset, bytes, kind);
 }
 template <class T>
 CUDASIM_INLINE cudaError_t cudaMemcpyToSymbolAsync(const T& symbol, const void* from, size_t bytes,
