@@ -47,8 +47,10 @@ gpu-build: setup
 outputs: setup
 	$(BIN)/python -m scripts.save_outputs
 
+# Built under build/, because myst-nb leaves copies of the lessons beside its output.
 site: setup .venv/.extra-site
-	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs/site --doctree-dir build/site . site
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs/site --doctree-dir build/site/doctrees . build/site/html
+	rm -rf site && cp -r build/site/html site
 	@echo "Open site/index.html"
 
 colab: setup
