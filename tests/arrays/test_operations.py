@@ -82,7 +82,7 @@ def test_bad_input_is_named(arguments, error, message):
         cl.matmul(*arguments)
 
 
-@pytest.mark.parametrize("count", [0, 1, 5, 1027, 700_001])
+@pytest.mark.parametrize("count", [0, 1, 5, 1027, 200_003, 2**19, 700_001])
 def test_vector_add(count):
     a, b = np.random.default_rng(count).standard_normal((2, count), np.float32)
     assert np.array_equal(cl.vector_add(a, b), a + b)
