@@ -1,6 +1,5 @@
 """Times rungs on arrays that are already where the rung runs."""
 
-import time
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -22,7 +21,7 @@ from course_lib.bench.results import (
     recorded_measurements,
     shape_label,
 )
-from course_lib.bench.timing import device_seconds, wall_seconds
+from course_lib.bench.timing import blas_seconds, device_seconds, wall_seconds
 from course_lib.rung_table import find_rung, read_rungs
 from course_lib.toolchain import selection
 
@@ -46,8 +45,7 @@ def _time_on_cpu(kernel: str, product: Product) -> Measurement:
     c = product.poisoned_output()
     if kernel == NUMPY:
         with threadpool_limits(cpu_library().thread_count()):
-            seconds = wall_seconds(lambda: np.matmul(product.a, product.b, out=c))
-        time.sleep(0.2)  # lets its threads stop spinning
+            seconds = blas_seconds(lambda: np.matmul(product.a, product.b, out=c))
     else:
         seconds = wall_seconds(lambda: matmul(product.a, product.b, kernel, c))
     return measurement(

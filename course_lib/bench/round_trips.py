@@ -16,7 +16,7 @@ from course_lib.arrays.operations import matmul, vector_add
 from course_lib.arrays.rungs import load_rung, why_unavailable
 from course_lib.bench.problems import Product, measurement
 from course_lib.bench.results import Benchmark, Measurement, as_shape, recorded
-from course_lib.bench.timing import device_seconds, wall_seconds
+from course_lib.bench.timing import blas_seconds, device_seconds, wall_seconds
 from course_lib.errors import CourseError
 from course_lib.rung_table import find_rung
 from course_lib.toolchain import selection
@@ -116,7 +116,8 @@ def benchmark_host(
         product = Product(shape)
         for name, function in contenders.items():
             error = product.error_of(name, function(product.a, product.b))
-            seconds = wall_seconds(partial(function, product.a, product.b))
+            timer = blas_seconds if name == "numpy" else wall_seconds
+            seconds = timer(partial(function, product.a, product.b))
             rows.append(
                 measurement("host", name, shape, seconds, on_gpu=name != "numpy", error=error)
             )

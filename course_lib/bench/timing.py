@@ -31,6 +31,13 @@ def wall_seconds(work: Callable[[], object]) -> float:
     )
 
 
+def blas_seconds(work: Callable[[], object]) -> float:
+    """Wall time, then a pause: BLAS's threads spin for 0.1 s and would slow the next timing."""
+    seconds = wall_seconds(work)
+    time.sleep(0.2)
+    return seconds
+
+
 def device_seconds(queue_work: Callable[[], object]) -> float:
     """Between events on the default stream, with the calls queued back to back."""
 

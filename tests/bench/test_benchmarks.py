@@ -1,10 +1,12 @@
 import json
+from itertools import groupby
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 import course_lib as cl
-from course_lib.bench import ladder
+from course_lib.bench import ladder, round_trips, timing
 from course_lib.bench.results import recorded_measurements
 from course_lib.errors import CourseError
 from course_lib.rung_table import read_rungs
@@ -42,6 +44,20 @@ def test_a_wrong_rung_gets_no_figure(kernel, monkeypatch):
     monkeypatch.setattr(ladder, "matmul", lambda a, b, *_: np.zeros((a.shape[0], b.shape[1])))
     with pytest.raises(CourseError, match=f"{kernel} is wrong"):
         cl.benchmark([kernel], sizes=[32])
+
+
+def test_a_pause_parts_numpy_from_the_next_round_trip(monkeypatch):
+    calls = []
+
+    def logged(name):
+        return lambda a, b: calls.append(name) or a @ b
+
+    contenders = {"first": logged("first"), "numpy": logged("numpy")}
+    monkeypatch.setattr(round_trips, "selection", SimpleNamespace(backend=lambda: "gpu"))
+    monkeypatch.setattr(round_trips, "_host_contenders", lambda **_: contenders)
+    monkeypatch.setattr(timing.time, "sleep", lambda _: calls.append("pause"))
+    cl.benchmark_host(sizes=[8, 16])
+    assert [name for name, _ in groupby(calls)] == ["first", "numpy", "pause"] * 2
 
 
 def test_a_wrong_function_gets_no_figure():
