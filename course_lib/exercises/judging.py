@@ -122,7 +122,7 @@ def _try_on_gpu(spec: Exercise, harness: Harness, cases: Sequence[Case]) -> str:
 def judge(
     folder: ExerciseFolder,
     source: str,
-    simulator: SimulatorCompiler = SimulatorCompiler(),  # noqa: B008 (it is frozen)
+    simulator: SimulatorCompiler = SimulatorCompiler(),
     gpu: GpuCompiler | None = None,
 ) -> Verdict:
     if folder.is_untouched(source):

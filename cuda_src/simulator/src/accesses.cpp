@@ -106,8 +106,7 @@ uintptr_t unwrapped(const Access& access) {
   const uintptr_t meant = unwrapped(access);
   if (meant) access.offset = meant;
   const Allocation* nearest = nearest_allocation(access.offset);
-  const bool freed =
-      nearest && nearest->freed_at && access.offset - nearest->start < nearest->bytes;
+  const bool freed = nearest && nearest->held_until_freed(access.offset);
   if (Finding* finding = add_fatal_finding(freed ? "use-after-free" : "out-of-bounds", access.pc,
                                            cudaErrorIllegalAddress)) {
     Report& report = finding->report;
@@ -200,7 +199,7 @@ void check_arena_access(const Access& access, size_t alignment) {
 }
 
 void stop_stray_host_access(uintptr_t offset, const Allocation* nearest, Op op) {
-  const bool freed = nearest && nearest->freed_at && offset - nearest->start < nearest->bytes;
+  const bool freed = nearest && nearest->held_until_freed(offset);
   Report report{
       freed ? "use-after-free" : "out-of-bounds",
       line_on_stack(),

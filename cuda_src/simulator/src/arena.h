@@ -43,6 +43,7 @@ struct Allocation {
     return !freed_at && offset >= start && offset - start <= bytes &&
            count <= bytes - (offset - start);
   }
+  bool held_until_freed(uintptr_t offset) const { return freed_at && offset - start < bytes; }
   bool is_variable() const { return !made_at; }
   bool is_hidden_from_host() const {
     return (space == Space::variable || space == Space::constant) && !address_given;

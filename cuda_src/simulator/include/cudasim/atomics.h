@@ -9,9 +9,13 @@ namespace cudasim {
 CUDASIM_API uint64_t atomic_read(void* address, size_t bytes, bool counts);
 CUDASIM_API void atomic_write(void* address, size_t bytes, uint64_t bits);
 
-// Whether the function with this name is atomicAdd, atomicSub, atomicInc or atomicDec.
+constexpr bool starts_with(const char* text, const char* prefix) {
+  return !*prefix || (*text == *prefix && starts_with(text + 1, prefix + 1));
+}
+
 constexpr bool counts(const char* name) {
-  return name[6] == 'S' || name[6] == 'I' || name[6] == 'D' || name[7] == 'd';
+  return starts_with(name, "atomicAdd") || starts_with(name, "atomicSub") ||
+         starts_with(name, "atomicInc") || starts_with(name, "atomicDec");
 }
 }  // namespace cudasim
 

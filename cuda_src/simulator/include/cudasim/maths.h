@@ -93,17 +93,15 @@ CUDASIM_INLINE long long __double_as_longlong(double x) { return __builtin_bit_c
 CUDASIM_INLINE double __longlong_as_double(long long x) { return __builtin_bit_cast(double, x); }
 
 // Conversions saturate, and turn NaN into zero.
-CUDASIM_INLINE int __float2int_rz(float x) {
+CUDASIM_INLINE int __double2int_rz(double x) {
   return x != x ? 0 : int(fmin(fmax(x, INT_MIN), INT_MAX));
 }
+CUDASIM_INLINE int __float2int_rz(float x) { return __double2int_rz(x); }
 CUDASIM_INLINE int __float2int_rn(float x) { return __float2int_rz(rintf(x)); }
 CUDASIM_INLINE int __float2int_rd(float x) { return __float2int_rz(floorf(x)); }
 CUDASIM_INLINE int __float2int_ru(float x) { return __float2int_rz(ceilf(x)); }
 CUDASIM_INLINE unsigned __float2uint_rz(float x) { return unsigned(fmin(fmax(x, 0), UINT_MAX)); }
 CUDASIM_INLINE unsigned __float2uint_rn(float x) { return __float2uint_rz(rintf(x)); }
-CUDASIM_INLINE int __double2int_rz(double x) {
-  return x != x ? 0 : int(fmin(fmax(x, INT_MIN), INT_MAX));
-}
 CUDASIM_INLINE int __double2int_rn(double x) { return __double2int_rz(rint(x)); }
 CUDASIM_INLINE int __double2int_rd(double x) { return __double2int_rz(floor(x)); }
 CUDASIM_INLINE int __double2int_ru(double x) { return __double2int_rz(ceil(x)); }
