@@ -1,0 +1,34 @@
+// Device memory that a rung needs for one call. It comes and goes in the order of a stream, because
+// cudaMalloc and cudaFree would wait for the whole device.
+#pragma once
+
+#include <cstdint>
+
+#include "check.h"
+
+// By default the pool gives everything back at each wait, and getting it again outlasts a kernel.
+inline void keep_small_workspaces() {
+  cudaMemPool_t pool;
+  uint64_t kept, wanted = 64 << 20;
+  CHECK(cudaDeviceGetDefaultMemPool(&pool, 0));
+  CHECK(cudaMemPoolGetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &kept));
+  if (kept < wanted) CHECK(cudaMemPoolSetAttribute(pool, cudaMemPoolAttrReleaseThreshold, &wanted));
+}
+
+template <class T>
+class Workspace {
+ public:
+  Workspace(size_t count, cudaStream_t stream) : stream_(stream) {
+    [[maybe_unused]] static const bool once = (keep_small_workspaces(), true);
+    if (count > 0) CHECK(cudaMallocAsync(&data_, count * sizeof(T), stream));
+  }
+  Workspace(const Workspace&) = delete;
+  ~Workspace() {
+    if (data_) cudaFreeAsync(data_, stream_);
+  }
+  T* data() const { return data_; }
+
+ private:
+  T* data_ = nullptr;
+  cudaStream_t stream_;
+};
