@@ -7,15 +7,11 @@ from course_lib.bench.measurements import Counts
 from course_lib.bench.origins import measurement
 from course_lib.bench.results import Benchmark
 from course_lib.bench.students import count_function
-from course_lib.exercises.spec import Exercise, Medal, Sizes
+from course_lib.exercises.spec import Exercise, Medal
 from course_lib.exercises.verdict import Verdict
+from course_lib.ladders.catalogue import find_operation
 from course_lib.ladders.loading import traceable_rung
-from course_lib.ladders.operations.matmul import OPERATION
 from course_lib.ladders.problems import Problem
-
-
-def _shape(sizes: Sizes) -> tuple[int, ...]:
-    return tuple(sizes[side] for side in "mnk")
 
 
 def _goal(medal: Medal) -> str:
@@ -25,19 +21,20 @@ def _goal(medal: Medal) -> str:
 def on_the_ladder(spec: Exercise, verdict: Verdict) -> Benchmark:
     """Timed if the verdict has a time. Otherwise counted, beside the rivals' recorded speeds."""
     assert spec.sizes_to_time
-    name, shape = f"{verdict.exercise} (yours)", _shape(spec.sizes_to_time)
+    operation = find_operation(spec.operation)
+    name, shape = f"{verdict.exercise} (yours)", spec.on_ladder(spec.sizes_to_time)
     rivals = list(dict.fromkeys([*spec.rivals, *(medal.rung for medal in spec.medals)]))
-    figures = replace(benchmark(rivals, [shape]), yours=[name])
+    figures = replace(benchmark(rivals, [shape], operation), yours=[name])
     if verdict.seconds:
-        own = measurement("device", name, Problem(OPERATION, shape), verdict.seconds, on_gpu=True)
+        own = measurement("device", name, Problem(operation, shape), verdict.seconds, on_gpu=True)
         return replace(figures, rows=[*figures.rows, own])
-    problem = Problem(OPERATION, _shape(spec.sizes[-1]))
+    problem = Problem(operation, spec.on_ladder(spec.sizes[-1]))
     counts = [
-        count_function(rival, traceable_rung(OPERATION, rival), problem)
+        count_function(rival, traceable_rung(operation, rival), problem)
         for rival in rivals
-        if rival in OPERATION.rungs and OPERATION.rungs[rival].is_traceable
+        if rival in operation.rungs and operation.rungs[rival].is_traceable
     ]
-    own_counts = Counts(name, OPERATION.describe(problem.sizes), *verdict.counts)
+    own_counts = Counts(name, operation.describe(problem.sizes), *verdict.counts)
     return replace(figures, counts=[*filter(None, counts), own_counts])
 
 

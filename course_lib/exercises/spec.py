@@ -8,6 +8,8 @@ from course_lib.exercises.budgets import Budget as Budget
 from course_lib.exercises.budgets import global_requests as global_requests
 from course_lib.exercises.budgets import no_bank_conflicts as no_bank_conflicts
 from course_lib.exercises.budgets import sectors_per_request as sectors_per_request
+from course_lib.ladders.catalogue import find_operation
+from course_lib.ladders.operation import Operation
 from course_lib.launch.prototypes import signature_of
 from course_lib.launch.signature import Form, Parameter, Signature
 
@@ -28,7 +30,7 @@ class Medal(NamedTuple):
 
 @dataclass(frozen=True)
 class Exercise:
-    """docs/teaching.md describes each field."""
+    """docs/exercises.md describes each field."""
 
     launcher: str
     sizes: Sequence[Sizes]
@@ -47,6 +49,8 @@ class Exercise:
     rivals: Sequence[str] = ()
     medals: Sequence[Medal] = ()  # the easiest first
     diagnose_starter: bool | None = None  # by default, if the starter has no TODO
+    operation: str | Operation = "matmul"  # whose ladder the rivals and medals are on
+    ladder_sizes: Callable[..., Sequence[int]] | None = None  # the operation's sizes, from ours
 
     def __post_init__(self) -> None:
         if self.runs_in not in _PLACES:
@@ -60,14 +64,27 @@ class Exercise:
                 object.__setattr__(self, name, [text])
         if self.rivals or self.medals:
             for sizes in (self.sizes[-1], self.sizes_to_time or {}):
-                if not sizes.keys() >= set("mnk"):
-                    raise ValueError("rivals and medals need sizes called m, n and k")
+                self.on_ladder(sizes)
+
+    def on_ladder(self, sizes: Sizes) -> tuple[int, ...]:
+        """The same sizes, as the operation takes them."""
+        operation = find_operation(self.operation)
+        if self.ladder_sizes:
+            return operation.as_sizes(self.ladder_sizes(**sizes))
+        if not sizes.keys() >= set(operation.size_names):
+            raise ValueError(
+                f"rivals and medals on the {operation.name} ladder need sizes called "
+                f"{', '.join(operation.size_names)}. Set operation, or ladder_sizes"
+            )
+        return tuple(sizes[name] for name in operation.size_names)
 
     @property
     def sizes_to_time(self) -> Sizes | None:
-        if self.timed_sizes is None and (self.rivals or self.medals):
-            return dict.fromkeys(self.sizes[-1], 1024)
-        return self.timed_sizes
+        if self.timed_sizes is not None or not (self.rivals or self.medals):
+            return self.timed_sizes
+        if self.operation != "matmul" or self.ladder_sizes:
+            raise ValueError("these rivals and medals need timed_sizes")
+        return dict.fromkeys(self.sizes[-1], 1024)
 
     @property
     def signature(self) -> Signature:

@@ -12,8 +12,9 @@ from course_lib.bench.measurements import Counts, Measurement
 from course_lib.bench.results import Benchmark
 from course_lib.errors import CourseError
 from course_lib.exercises.catalogue import find_exercise
-from course_lib.exercises.ladder import about_medals
+from course_lib.exercises.ladder import about_medals, on_the_ladder
 from course_lib.exercises.spec import Medal
+from course_lib.exercises.verdict import Status, Verdict
 from course_lib.toolchain.process import Limits, run_process
 
 SAXPY = find_exercise("saxpy")
@@ -105,6 +106,18 @@ def test_a_pass_ends_on_the_ladder(capsys):
     assert cl.check("grid_matmul")
     printed = capsys.readouterr().out
     assert "grid_matmul (yours)" in printed and "coalesced" in printed
+
+
+def test_an_exercise_names_the_ladder_that_it_is_on():
+    on_vector_add = {"operation": "vector_add", "rivals": ["by_fours"], "timed_sizes": {"n": 4096}}
+    with pytest.raises(ValueError, match="vector_add ladder need sizes called count"):
+        replace(SAXPY.spec, **on_vector_add)
+    spec = replace(SAXPY.spec, **on_vector_add, ladder_sizes=lambda n: [n])
+    counted = Verdict("saxpy", Status.PASSED, counts=(1, 2, 3, 4))
+    timed = on_the_ladder(spec, replace(counted, seconds=4096e-9))
+    assert timed.unit == "GB/s" and timed.get("saxpy (yours)").rate == pytest.approx(12)
+    rival, own = on_the_ladder(spec, counted).counts
+    assert (rival.kernel, rival.sizes, own.sectors) == ("by_fours", "count = 5003", 2)
 
 
 def test_medals_go_by_measured_speed_alone():
