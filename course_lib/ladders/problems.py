@@ -14,6 +14,16 @@ from course_lib.ladders.operation import Arrays, Operation, Sizes
 _LARGE = 4000**2
 
 
+class _Expected:
+    def __init__(self, operation: Operation, operands: Arrays) -> None:
+        self._operation, self._operands = operation, operands
+        self.reference = operation.reference(*operands)
+
+    @cached_property
+    def tolerance(self) -> Any:
+        return self._operation.tolerance(*self._operands)
+
+
 class Problem:
     def __init__(
         self, operation: Operation, sizes: Sizes, made: Arrays | None = None, data: str = "normal"
@@ -41,6 +51,11 @@ class Problem:
             self._wide[id(array)] = array.astype(np.float64)
         return self._wide[id(array)]
 
+    @cached_property
+    def _whole(self) -> _Expected:
+        """Kept, as it takes far longer to work out than a rung takes to run."""
+        return _Expected(self.operation, list(map(self._widened, self.operands)))
+
     def poisoned_output(self) -> Any:
         return poisoned(self.result_shape, self.operation.result.dtype)
 
@@ -61,13 +76,14 @@ class Problem:
         # The calls that make a large result are too long to notice.
         threads = 1 if result.size < _LARGE else None
         with threadpool_limits(threads), np.errstate(all="ignore"):
-            arrays = [result, *self.operands]
-            sample, *operands = map(
-                self._widened, operation.sample(*arrays) if operation.sample else arrays
-            )
-            reference = operation.reference(*operands)
+            if operation.sample:
+                sample, *operands = map(self._widened, operation.sample(result, *self.operands))
+                expected = _Expected(operation, operands)
+            else:
+                sample, expected = self._widened(result), self._whole
+            reference = expected.reference
             errors = np.abs(sample - reference)
-            if must_be_accurate and not (right := errors <= operation.tolerance(*operands)).all():
+            if must_be_accurate and not (right := errors <= expected.tolerance).all():
                 raise CourseError(
                     f"{wrong}: {_evidence(result, sample[~right], reference[~right])}"
                 )
