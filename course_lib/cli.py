@@ -145,12 +145,12 @@ def _parser() -> argparse.ArgumentParser:
     trace.add_argument("--json", action="store_true")
     trace.set_defaults(handler=_trace)
 
-    bench = commands.add_parser("bench", help="the ladder beside cuBLAS and NumPy")
+    bench = commands.add_parser("bench", help="the ladders beside cuBLAS, CUB, PyTorch and NumPy")
     bench.add_argument(
         "--suite",
         nargs="+",
-        choices=["ladder", "cpu", "shapes", "host", "vector_add"],
-        help="default: all",
+        metavar="SUITE",
+        help="ladder, cpu, shapes, host, or an operation such as softmax; default: all",
     )
     bench.add_argument("--kernels", nargs="+", metavar="RUNG")
     bench.add_argument("--sizes", nargs="+", type=_positive, metavar="N")

@@ -21,7 +21,7 @@ from course_lib.plotting.style import (
     picture,
 )
 
-_NOT_OURS = ("cublas", "numpy", "cupy", "torch")
+_NOT_OURS = ("cub", "copy", "numpy", "cupy", "torch")  # prefixes
 _PLAIN_NUMBERS = FuncFormatter(lambda value, _: f"{value:,.0f}" if value >= 100 else f"{value:g}")
 
 

@@ -1,13 +1,15 @@
 """What `cuda-course bench` runs."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import numpy as np
 
 from course_lib import output
+from course_lib.arrays.libraries import device_library
 from course_lib.bench.data import KINDS, LAYOUTS, NORMAL
 from course_lib.bench.ladder import DEFAULT, NUMPY, fits, runs_on_cpu, time_rungs
 from course_lib.bench.measurements import recorded_measurements
+from course_lib.bench.peers import optional_library, peers_of
 from course_lib.bench.results import Benchmark
 from course_lib.bench.round_trips import (
     HOST_SIZES,
@@ -21,15 +23,18 @@ from course_lib.bench.sustained import (
     TORCH,
     TORCH_FP16,
     Workload,
-    optional_library,
 )
+from course_lib.errors import did_you_mean
+from course_lib.ladders.catalogue import find_operation, operation_names
 from course_lib.ladders.loading import why_unavailable
-from course_lib.ladders.operation import Sizes
+from course_lib.ladders.operation import Operation, Sizes
 from course_lib.ladders.operations.matmul import OPERATION as MATMUL
 from course_lib.ladders.problems import Problem
+from course_lib.launch.timing import sustained_seconds
 from course_lib.toolchain import selection
 
-SUITES = ("cpu", "ladder", "shapes", "host", "vector_add")
+PATTERNS = tuple(name for name in operation_names() if name not in ("matmul", "vector_add"))
+SUITES = ("cpu", "ladder", "shapes", "host", "vector_add", *PATTERNS)
 _CPU_SIZES = (256, 512, 2048)
 _LADDER_SIZES = (32, 256, 512, 1024, 2048, 4093, 4096, 8192)
 # Few outputs and a long k, as in a network's layers with a small batch, or its weights' gradients.
@@ -107,6 +112,21 @@ def _by_data() -> Benchmark:
     return Benchmark(title, rows, TORCH, notes=["There is no GPU here, so these are recorded."])
 
 
+def _by_operation(
+    operation: Operation, kernels: Sequence[str] | None, sizes: Sequence[int] | None
+) -> Benchmark:
+    close_race = [DEFAULT, *peers_of(operation)]
+
+    def timer(kernel: str, queue: Callable[[], object]) -> float:
+        rung = operation.rungs.get(kernel)
+        is_early = not kernels and rung is not None and rung.exact
+        return sustained_seconds(device_library(), queue, BRIEF_SECONDS if is_early else SECONDS)
+
+    names = list(kernels or [*operation.rungs, *close_race])
+    shapes = list(map(operation.as_sizes, sizes or operation.timed_sizes))
+    return time_rungs(operation, operation.title, names, shapes, skip_slow=not kernels, timer=timer)
+
+
 def _run_suite(
     suite: str, kernels: Sequence[str] | None, sizes: Sequence[int] | None
 ) -> Iterator[Benchmark]:
@@ -130,8 +150,10 @@ def _run_suite(
         yield _by_data()
     elif suite == "host":
         yield benchmark_host(sizes=sizes or HOST_SIZES, other_libraries=True)
-    else:
+    elif suite == "vector_add":
         yield benchmark_vector_add(sizes or VECTOR_SIZES, other_libraries=True)
+    else:
+        yield _by_operation(find_operation(suite), kernels, sizes)
 
 
 def run_suites(
@@ -139,4 +161,9 @@ def run_suites(
 ) -> list[Benchmark]:
     """`kernels` and `sizes` replace a suite's own. Either implies the two suites of rungs."""
     chosen = suites or (SUITES[:2] if kernels or sizes else SUITES)
+    if unknown := next((suite for suite in chosen if suite not in SUITES), None):
+        raise ValueError(
+            f"unknown suite {unknown!r}.{did_you_mean(unknown, SUITES)} The suites are: "
+            f"{', '.join(SUITES)}."
+        )
     return [result for suite in chosen for result in _run_suite(suite, kernels, sizes)]

@@ -1,9 +1,7 @@
 """The full benchmark's method: long queues of calls, beside PyTorch's on the same tensors."""
 
-import importlib
 import math
 from collections.abc import Callable, Sequence
-from functools import cache
 from itertools import cycle
 from typing import Any
 
@@ -12,6 +10,7 @@ from course_lib.arrays.libraries import device_library
 from course_lib.bench.data import LAYOUTS
 from course_lib.bench.measurements import Measurement
 from course_lib.bench.origins import measurement
+from course_lib.bench.peers import optional_library
 from course_lib.ladders.operations.matmul import OPERATION as MATMUL
 from course_lib.ladders.operations.matmul import matmul
 from course_lib.ladders.problems import Problem
@@ -22,16 +21,6 @@ SECONDS = 0.25  # long enough for a card to meet its power limit
 BRIEF_SECONDS = 0.04
 _BEYOND_THE_CACHE, _MOST_COPIES = 200 << 20, 64
 _MEMORY_BOUND_BELOW = 40  # operations for each byte
-
-
-@cache
-def optional_library(name: str) -> Any:
-    """CuPy or PyTorch, if it is installed and finds the GPU."""
-    try:
-        module = importlib.import_module(name)
-    except ImportError:
-        return None
-    return module if module.cuda.is_available() else None
 
 
 def copies_needed(problem: Problem) -> int:
