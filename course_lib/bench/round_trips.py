@@ -14,13 +14,13 @@ from course_lib.arrays.host_operands import address_of
 from course_lib.arrays.libraries import DEFAULT_STREAM, device_library
 from course_lib.bench.measurements import Measurement, recorded
 from course_lib.bench.origins import measurement
+from course_lib.bench.peers import optional_library
 from course_lib.bench.results import Benchmark
 from course_lib.bench.sustained import (
     BRIEF_SECONDS,
     SECONDS,
     copies_needed,
     in_turn,
-    optional_library,
 )
 from course_lib.bench.timing import blas_seconds, wall_seconds
 from course_lib.errors import CourseError
