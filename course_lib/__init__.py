@@ -29,7 +29,9 @@ if TYPE_CHECKING:
     from course_lib.exercises.student import hint as hint
     from course_lib.exercises.student import solution as solution
     from course_lib.ladders.catalogue import kernels as kernels
+    from course_lib.ladders.operations.layer_norm import layer_norm as layer_norm
     from course_lib.ladders.operations.matmul import matmul as matmul
+    from course_lib.ladders.operations.softmax import softmax as softmax
     from course_lib.ladders.operations.vector_add import vector_add as vector_add
     from course_lib.launch.modules import compile as compile
     from course_lib.listings import show_source as show_source
