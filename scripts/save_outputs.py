@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
+from contextlib import closing
 from multiprocessing import get_context
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from course_lib.bench.measurements import RECORDING, to_json
 from course_lib.errors import BackendError
 from scripts import publish_figures, record_sweep
 from scripts.environments import ROOT, run
+from scripts.turns import Turns
 
 NOTEBOOKS = ROOT / "notebooks"
 SAVED_ON = "saved_on"  # in the metadata of a cell whose output is not from a GPU
@@ -49,6 +51,10 @@ def _code_cells(lesson: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in lesson.cells if cell.cell_type == "code"]
 
 
+def _depends_on_the_machine(cell: NotebookNode) -> bool:
+    return "nbval-ignore-output" in cell.metadata.get("tags", [])
+
+
 def _committed_cells(path: Path) -> list[NotebookNode]:
     """From git, since running the lesson in an editor replaces the outputs in the file."""
     command = ["git", "show", f"HEAD:./{path.name}"]
@@ -61,7 +67,7 @@ def keep_gpu_outputs(cells: Sequence[NotebookNode], earlier: Sequence[NotebookNo
     unused = [cell for cell in earlier if cell.outputs and SAVED_ON not in cell.metadata]
     for cell in cells:
         same = next((old for old in unused if old.source == cell.source), None)
-        if same is None or "nbval-ignore-output" not in cell.metadata.get("tags", []):
+        if same is None or not _depends_on_the_machine(cell):
             cell.metadata[SAVED_ON] = "simulator"
             continue
         unused.remove(same)
@@ -71,20 +77,23 @@ def keep_gpu_outputs(cells: Sequence[NotebookNode], earlier: Sequence[NotebookNo
                 output.execution_count = cell.execution_count
 
 
-def run_lesson(path: Path, on_simulator: bool = False) -> str:
+def run_lesson(path: Path, on_simulator: bool, turns_folder: Path) -> str:
     """Saves the lesson's outputs. If a cell fails, it saves nothing and returns the reason."""
     try:
         lesson = nbformat.read(path, as_version=4)
-        metadata = dict(lesson.metadata)
+        metadata, turns = dict(lesson.metadata), Turns(turns_folder)
+        may_time = list(filter(_depends_on_the_machine, _code_cells(lesson)[1:]))  # not the set-up
         client = NotebookClient(
             lesson,
             record_timing=False,
             coalesce_streams=True,
             startup_timeout=180,
             resources={"metadata": {"path": NOTEBOOKS}},
+            on_cell_execute=lambda cell, **_: turns.begin(alone=cell in may_time),
+            on_cell_executed=lambda **_: turns.end(),
         )
         # Not in the files and progress of whoever works in this checkout.
-        with tempfile.TemporaryDirectory() as work:
+        with tempfile.TemporaryDirectory() as work, closing(turns):
             apart = {"COURSE_WORK": work, "COURSE_PROGRESS": f"{work}/progress.json"}
             client.execute(env=os.environ | apart)
     except Exception as error:  # whatever it is, the other lessons go on
@@ -102,8 +111,11 @@ def run_lesson(path: Path, on_simulator: bool = False) -> str:
 
 def run_lessons(paths: Sequence[Path], jobs: int, on_simulator: bool) -> Iterator[Path]:
     """Reports each lesson as it ends, and yields those that failed."""
-    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
-        running = {pool.submit(run_lesson, path, on_simulator): path for path in paths}
+    with (
+        tempfile.TemporaryDirectory() as turns,
+        ProcessPoolExecutor(jobs, get_context("spawn")) as pool,
+    ):
+        running = {pool.submit(run_lesson, path, on_simulator, Path(turns)): path for path in paths}
         for done in as_completed(running):
             path, failure = running[done], done.result()
             print(f"{path.name}: " + (f"FAILED\n{failure}" if failure else "saved"), flush=True)
@@ -115,7 +127,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", nargs="*", type=Path, help="refresh only these")
     parser.add_argument(
-        "--jobs", type=int, default=1, help="lessons at once; they then disturb each other's times"
+        "--jobs", type=int, default=1, help="lessons at once; a tagged cell still runs alone"
     )
     parser.add_argument("--simulator", action="store_true", help="for edited lessons, with no GPU")
     options = parser.parse_args()
