@@ -43,6 +43,7 @@ class Operation:
     built_at_install: bool = False
     run_on_host: Callable[..., None] | None = None
     run: Callable[..., Any] | None = None
+    from_one_size: Callable[[int], Sizes] | None = None
 
     @property
     def name(self) -> str:
@@ -81,8 +82,10 @@ class Operation:
         return self.rungs[name]
 
     def as_sizes(self, size: int | Sequence[int]) -> Sizes:
-        """One number stands for every size."""
+        """One number stands for every size, unless the operation says what it stands for."""
         count = len(self.size_names)
+        if self.from_one_size and hasattr(size, "__index__") and (side := size.__index__()) > 0:
+            size = self.from_one_size(side)
         sizes = tuple(size) if isinstance(size, Sequence) else (size,) * count
         if len(sizes) != count or not all(hasattr(n, "__index__") and n > 0 for n in sizes):
             or_each = f", or {count} of them ({', '.join(self.size_names)})" if count > 1 else ""
