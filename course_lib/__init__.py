@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from course_lib.exercises.student import hint as hint
     from course_lib.exercises.student import solution as solution
     from course_lib.ladders.catalogue import kernels as kernels
+    from course_lib.ladders.operations.conv2d import conv2d as conv2d
     from course_lib.ladders.operations.layer_norm import layer_norm as layer_norm
     from course_lib.ladders.operations.matmul import matmul as matmul
     from course_lib.ladders.operations.softmax import softmax as softmax

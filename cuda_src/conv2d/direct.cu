@@ -1,0 +1,25 @@
+// A thread for each output, reading its pixels and the weights from global memory.
+#include "conv2d.cuh"
+
+constexpr int BM = 8, BN = 32;
+
+__global__ void direct(const float* image, const float* weights, float* out, int rows, int cols,
+                       int height, int width) {
+  int row = block_row() * BM + threadIdx.y;
+  int col = blockIdx.x * BN + threadIdx.x;
+  if (row >= rows || col >= cols) return;
+
+  float sum = 0;
+  for (int y = 0; y < height; ++y)
+    for (int x = 0; x < width; ++x)
+      sum += weights[y * width + x] *
+             pixel(image, rows, cols, row + y - height / 2, col + x - width / 2);
+  out[size_t(row) * cols + col] = sum;
+}
+
+void conv2d_direct(const float* image, const float* weights, float* out, int rows, int cols,
+                   int height, int width, cudaStream_t stream) {
+  direct<<<grid_over(rows, cols, BM, BN), dim3(BN, BM), 0, stream>>>(image, weights, out, rows,
+                                                                     cols, height, width);
+  CHECK(cudaGetLastError());
+}
