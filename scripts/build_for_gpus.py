@@ -8,10 +8,13 @@ import os
 import sys
 import tempfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from course_lib.ladders.catalogue import all_operations
 from course_lib.ladders.loading import build_rung
+from course_lib.ladders.operation import Operation
+from course_lib.ladders.table import Rung
 from course_lib.toolchain.compilers import GpuCompiler
 from scripts.environments import ROOT, run
 
@@ -28,26 +31,32 @@ def fetch_nvcc() -> str:
     return str(nvcc)
 
 
-def main() -> None:
-    settings = {
-        "CUDACXX": os.environ.get("CUDACXX") or fetch_nvcc(),
-        "CUDAARCHS": "75;90",
-        "CUDAFLAGS": " ".join(_NO_SPILLS),
-    }
+def _build_the_package(nvcc: str) -> dict[str, str]:
+    """Returns what the build says of itself."""
+    settings = {"CUDACXX": nvcc, "CUDAARCHS": "75;90", "CUDAFLAGS": " ".join(_NO_SPILLS)}
     with tempfile.TemporaryDirectory() as folder:
         pip_wheel = (sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation")
         run(*pip_wheel, "--wheel-dir", folder, ROOT, env=os.environ | settings)
         with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
-            build = json.loads(wheel.read("course_lib/compiled/build.json"))
-    built = set(build["gpu_rungs"].split())
+            return dict(json.loads(wheel.read("course_lib/compiled/build.json")))
+
+
+def _build_as_on_first_use(nvcc: str, operation: Operation, rung: Rung) -> None:
+    cards = [card for card in (75, 90) if card >= rung.oldest_architecture]
+    targets = (f"-gencode=arch=compute_{card},code=sm_{card}" for card in cards)
+    build_rung(operation, rung, GpuCompiler(nvcc, cards[0]), *targets, *_NO_SPILLS)
+
+
+def main() -> None:
+    nvcc = os.environ.get("CUDACXX") or fetch_nvcc()
     rungs = [(op, rung) for op in all_operations() for rung in op.rungs.values() if not rung.on_cpu]
+    build = _build_the_package(nvcc)
     for operation, rung in rungs:
-        if not operation.built_at_install:
-            for architecture in (75, 90):
-                compiler = GpuCompiler(settings["CUDACXX"], architecture)
-                build_rung(operation, rung, compiler, *_NO_SPILLS)
-        elif rung.name not in built:
+        if operation.built_at_install and rung.name not in build["gpu_rungs"].split():
             raise SystemExit(f"The build left out {rung.name}.")
+    later = [(operation, rung) for operation, rung in rungs if not operation.built_at_install]
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        list(pool.map(lambda pair: _build_as_on_first_use(nvcc, *pair), later))
     print(f"Built {len(rungs)} rungs for sm_75 and sm_90 with CUDA {build['cuda_version']}.")
 
 
