@@ -48,7 +48,10 @@ __device__ __forceinline__ void copy_or_zero(Value* to, const Value* from, int s
 // and columns past the edge repeat the last one, which is harmless: their outputs are never stored.
 template <int BM, int BN, int BK, int THREADS, int WIDTH>
 class TileCopier {
+ public:
   using Tiles = Stage<BM, BN, BK>;
+
+ private:
   using Wide = std::conditional_t<WIDTH == 4, float4, float>;
   // In one pass the block copies A_ROWS x A_COLS of A, or B_ROWS whole rows of B.
   static constexpr int A_COLS = 8;  // a sector
@@ -128,18 +131,18 @@ class TileCopier {
   }
 };
 
-// One block's tile of C. A's rows are `a_pitch` apart, which is k unless this is a slice of it.
-template <int BM, int BN, int BK, int TM, int TN, int WIDTH>
-__device__ __forceinline__ void multiply_pipelined(const float* a, const float* b, float* c, int m,
-                                                   int n, int k, int a_pitch) {
-  constexpr int THREADS = (BM / TM) * (BN / TN);
+// One block's tile of C. The operands' pitch along k is `whole_k`, which is k unless this is a
+// slice.
+template <int BM, int BN, int BK, int TM, int TN, class Copier, class Matrix>
+__device__ __forceinline__ void multiply_pipelined(Matrix a, Matrix b, float* c, int m, int n,
+                                                   int k, int whole_k) {
   extern __shared__ __align__(16) float shared[];  // sized at the launch, so it may pass 48 KB
-  auto* stages = reinterpret_cast<Stage<BM, BN, BK>*>(shared);
+  auto* stages = reinterpret_cast<typename Copier::Tiles*>(shared);
 
   int row0 = blockIdx.y * BM, col0 = blockIdx.x * BN;
   int tiles_left = (k - 1) / BK;       // after the first
   int k0 = k - (tiles_left + 1) * BK;  // where the first starts: 0, or a little before
-  TileCopier<BM, BN, BK, THREADS, WIDTH> copier(a, b, m, n, a_pitch, row0, col0, k0);
+  Copier copier(a, b, m, n, whole_k, row0, col0, k0);
   WarpTile<BN, TM, TN> tile;
   typename WarpTile<BN, TM, TN>::Operands operands[2];  // for even steps, and odd
 
@@ -148,7 +151,7 @@ __device__ __forceinline__ void multiply_pipelined(const float* a, const float* 
   tile.read(operands[0], stages[0].a[0], stages[0].b[0]);
 
   // Every step but a tile's last, whose successor is in the other stage.
-  auto multiply_all_but_last_step = [&](const Stage<BM, BN, BK>& stage) {
+  auto multiply_all_but_last_step = [&](const auto& stage) {
 #pragma unroll
     for (int step = 0; step < BK - 1; ++step) {
       tile.read(operands[(step + 1) % 2], stage.a[step + 1], stage.b[step + 1]);
@@ -176,7 +179,8 @@ __device__ __forceinline__ void multiply_pipelined(const float* a, const float* 
 template <int BM, int BN, int BK, int TM, int TN, int WIDTH>
 __global__ void __launch_bounds__(BM* BN / (TM * TN), 1)
     pipelined(const float* a, const float* b, float* c, int m, int n, int k) {
-  multiply_pipelined<BM, BN, BK, TM, TN, WIDTH>(a, b, c, m, n, k, k);
+  using Copier = TileCopier<BM, BN, BK, BM * BN / (TM * TN), WIDTH>;
+  multiply_pipelined<BM, BN, BK, TM, TN, Copier>(a, b, c, m, n, k, k);
 }
 
 template <int BM, int BN, int BK, int TM, int TN>

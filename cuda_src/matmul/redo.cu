@@ -2,23 +2,13 @@
 //
 // Most doubtful outputs are sums that happened to cancel, and a look at S (see split.cuh) clears
 // them. The rest are computed again one by one, unless there are so many that the tile is cheaper.
-#include "pipelined.cuh"
+#include "any_layout.cuh"
 #include "redo.h"
 
 namespace {
 
 constexpr int BM = split_tile, BN = split_tile, BK = 8, TM = 8, TN = 16, THREADS = 128;
 constexpr int MOST_REDONE_ALONE = 32;
-constexpr int ANY_LAYOUT = 0;  // in place of pipelined's WIDTH, when an operand is transposed
-
-// An operand, as lines along k.
-struct Lines {
-  const float* values;
-  size_t line_pitch, k_pitch;
-  __device__ const float& at(int line, int step) const {
-    return values[line * line_pitch + step * k_pitch];
-  }
-};
 
 __device__ __forceinline__ float sum_over_warp(float value) {
   for (int distance = 16; distance > 0; distance /= 2)
@@ -56,13 +46,16 @@ __device__ __forceinline__ bool is_cleared(const SplitProduct& p, int row, int c
   return magnitude == 0;
 }
 
-__device__ __forceinline__ void redo_output(Lines a, Lines b, const SplitProduct& p, int row,
+__device__ __forceinline__ void redo_output(Operand a, Operand b, const SplitProduct& p, int row,
                                             int col) {
   __shared__ float by_warp[THREADS / 32];
+  const float* a_row = a.values + size_t(row) * (a.transposed ? 1 : p.k);
+  const float* b_col = b.values + size_t(col) * (b.transposed ? p.k : 1);
+  const size_t a_gap = a.transposed ? p.m : 1, b_gap = b.transposed ? 1 : p.n;
   float sum = 0;
 #pragma unroll 16
   for (int step = threadIdx.x; step < p.k; step += THREADS)
-    sum += a.at(row, step) * b.at(col, step);
+    sum += a_row[step * a_gap] * b_col[step * b_gap];
   sum = sum_over_warp(sum);
   if (threadIdx.x % 32 == 0) by_warp[threadIdx.x / 32] = sum;
   __syncthreads();  // every warp's sum is in
@@ -72,7 +65,7 @@ __device__ __forceinline__ void redo_output(Lines a, Lines b, const SplitProduct
 }
 
 // False, having changed nothing, if the whole tile should be redone.
-__device__ __forceinline__ bool settle_one_by_one(Lines a, Lines b, const SplitProduct& p,
+__device__ __forceinline__ bool settle_one_by_one(Operand a, Operand b, const SplitProduct& p,
                                                   const Doubts& doubts, int count) {
   __shared__ int left, places[MOST_REDONE_ALONE];
   if (count > Doubts::capacity) return false;
@@ -99,84 +92,22 @@ __device__ __forceinline__ bool settle_one_by_one(Lines a, Lines b, const SplitP
   return true;
 }
 
-// A thread's BK values of an operand's tile. Neighbouring threads read neighbouring floats,
-// whichever way the lines lie.
-struct TileShare {
-  int line, step, line_gap, step_gap;  // of its first value, and from one to the next
-  float values[BK];
-
-  __device__ explicit TileShare(Lines from) {
-    static_assert(THREADS == BM && THREADS == BN);
-    const bool in_rows = from.k_pitch == 1;
-    line = in_rows ? threadIdx.x / BK : threadIdx.x, line_gap = in_rows ? THREADS / BK : 0;
-    step = in_rows ? threadIdx.x % BK : 0, step_gap = in_rows ? 0 : 1;
-  }
-
-  __device__ __forceinline__ void fetch(Lines from, int line0, int lines, int k0, int k) {
-    const float* next = &from.at(line0 + line, k0 + step);
-    const size_t gap = line_gap * from.line_pitch + step_gap * from.k_pitch;
-    const int inside_lines = lines - line0 - line, inside_steps = k - k0 - step;
-#pragma unroll
-    for (int i = 0; i < BK; ++i, next += gap)
-      values[i] = i * line_gap < inside_lines && i * step_gap < inside_steps ? *next : 0;
-  }
-
-  __device__ __forceinline__ void store(float (&tile)[BK][BM + 4]) const {
-#pragma unroll
-    for (int i = 0; i < BK; ++i) tile[step + i * step_gap][line + i * line_gap] = values[i];
-  }
-};
-
-__device__ __forceinline__ void redo_tile_in_any_layout(Lines a, Lines b, const SplitProduct& p) {
-  __shared__ __align__(16) float a_tile[BK][BM + 4], b_tile[BK][BN + 4];
-  const int row0 = blockIdx.y * BM, col0 = blockIdx.x * BN;
-  TileShare next_a(a), next_b(b);
-  auto fetch = [&](int k0) {
-    next_a.fetch(a, row0, p.m, k0, p.k);
-    next_b.fetch(b, col0, p.n, k0, p.k);
-  };
-  WarpTile<BN, TM, TN> tile;
-  fetch(0);
-  for (int k0 = 0; k0 < p.k; k0 += BK) {
-    next_a.store(a_tile);
-    next_b.store(b_tile);
-    __syncthreads();  // the tiles are complete
-    fetch(k0 + BK);
-#pragma unroll
-    for (int i = 0; i < BK; ++i) {
-      WarpTile<BN, TM, TN>::Operands operands;
-      tile.read(operands, a_tile[i], b_tile[i]);
-      tile.add_outer_product(operands);
-    }
-    __syncthreads();  // nobody still reads them
-  }
-  tile.store(p.c, p.m, p.n, row0, col0);
-}
-
-template <int WIDTH>
-__global__ void __launch_bounds__(THREADS, 1) redo(Lines a, Lines b, SplitProduct p) {
+template <bool PLAIN>
+__global__ void __launch_bounds__(THREADS, 1) redo(Operand a, Operand b, SplitProduct p) {
   if (p.doubts) {
     const Doubts& doubts = p.doubts[size_t(blockIdx.y) * gridDim.x + blockIdx.x];
     const int count = doubts.count;
     if (count == 0 || settle_one_by_one(a, b, p, doubts, count)) return;
   }
-  if constexpr (WIDTH == ANY_LAYOUT)
-    redo_tile_in_any_layout(a, b, p);
-  else
-    multiply_pipelined<BM, BN, BK, TM, TN, WIDTH>(a.values, b.values, p.c, p.m, p.n, p.k, p.k);
+  multiply_operands<BM, BN, BK, TM, TN, PLAIN>(a, b, p.c, p.m, p.n, p.k, p.k);
 }
 
 }  // namespace
 
 void settle_doubts(Operand a, Operand b, const SplitProduct& p, cudaStream_t stream) {
-  const size_t m = p.m, n = p.n, k = p.k;
-  const Lines rows = a.transposed ? Lines{a.values, 1, m} : Lines{a.values, k, 1};
-  const Lines cols = b.transposed ? Lines{b.values, k, 1} : Lines{b.values, 1, n};
-  auto kernel = a.transposed || b.transposed      ? redo<ANY_LAYOUT>
-                : rows_are_aligned(b.values, p.n) ? redo<4>
-                                                  : redo<1>;
+  auto kernel = is_plain(a, b, p.n) ? redo<true> : redo<false>;
   dim3 grid(ceil_div(p.n, BN), ceil_div(p.m, BM));
-  kernel<<<grid, THREADS, 2 * sizeof(Stage<BM, BN, BK>), stream>>>(rows, cols, p);
+  kernel<<<grid, THREADS, shared_bytes_for_any_layout<BM, BN, BK>, stream>>>(a, b, p);
   CHECK(cudaGetLastError());
 }
 

@@ -218,7 +218,7 @@ void multiply_by_splitting(Operand a, Operand b, float* c, int m, int n, int k, 
   const size_t padded_values = (size_t(padded_m) + padded_n) * padded_k, outputs = size_t(m) * n;
   if (padded_values > (1 << 28) + 2 * (size_t(m) + n) * k) {  // mostly padding
     for (int i = 0; i < count; ++i)
-      redo_everything(a.matrix(i), b.matrix(i), c + i * outputs, m, n, k, stream);
+      redo_everything(a.from(i), b.from(i), c + i * outputs, m, n, k, stream);
     return;
   }
 
@@ -234,7 +234,7 @@ void multiply_by_splitting(Operand a, Operand b, float* c, int m, int n, int k, 
   // Scaled products are below 2^30, and there are k of them.
   const int safe_exponent = 127 - 30 - (ilogbf(float(k)) + 1);
   for (int i = 0; i < count; ++i, c += outputs) {
-    a_job.values = a.matrix(i).values, b_job.values = b.matrix(i).values;
+    a_job.values = a.from(i).values, b_job.values = b.from(i).values;
     first_pass<<<a_job.first_blocks() + b_job.first_blocks(), THREADS, 0, stream>>>(
         a_job, b_job, rules, doubts, down * across);
     if (int squares = a_job.second_blocks(padded_k) + b_job.second_blocks(padded_k))
@@ -244,6 +244,6 @@ void multiply_by_splitting(Operand a, Operand b, float* c, int m, int n, int k, 
                                need_per_tiny, safe_exponent};
     multiply(product, stream);
     CHECK(cudaGetLastError());
-    settle_doubts(a.matrix(i), b.matrix(i), product, stream);
+    settle_doubts(a.from(i), b.from(i), product, stream);
   }
 }

@@ -11,7 +11,7 @@ struct Operand {
   bool transposed = false;  // its columns are dense, and not its rows
   int64_t step = 0;         // from one matrix of the stack to the next; 0 uses one throughout
 
-  Operand matrix(int index) const { return {values + index * step, transposed}; }
+  Operand from(int index) const { return {values + index * step, transposed, step}; }
 };
 
 // C is `count` dense matrices, one after another.

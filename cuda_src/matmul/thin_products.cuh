@@ -4,56 +4,59 @@
 
 #include "slice.cuh"
 
-constexpr int FEW = 4, THIN_THREADS = 128, THIN_COLS = 4;
+constexpr int FEW = 4, FEW_ROWS_THREADS = 1024, FEW_COLUMNS_THREADS = 128;
 
-// Each thread walks down COLS columns of B, a block's width apart. A has at most ROWS rows.
-template <int ROWS, int COLS = THIN_COLS>
-__global__ void __launch_bounds__(THIN_THREADS, 4) few_rows(Sliced whole) {
-  constexpr int STEPS = 16;
+// Each lane walks down one column of B, and the block's warps take turns along k. So a small
+// product needs no slices, and no second launch. A has at most ROWS rows.
+template <int ROWS>
+__global__ void __launch_bounds__(FEW_ROWS_THREADS, 1) few_rows(Sliced whole) {
+  constexpr int WARPS = FEW_ROWS_THREADS / 32, STEPS = 16;
+  __shared__ float by_warp[ROWS][WARPS][32];
   const Slice s = whole.slice(blockIdx.z);
-  const int m = whole.m, n = whole.n, col0 = blockIdx.x * THIN_THREADS * COLS + threadIdx.x;
-  float sums[ROWS][COLS] = {};
-  for (int first = 0; first < s.length; first += STEPS) {
-    float b_rows[STEPS][COLS];  // all the loads start before the first is waited for
+  const int m = whole.m, n = whole.n, warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+  const int col = blockIdx.x * 32 + lane;
+  float sums[ROWS] = {};
+  for (int first = warp * STEPS; first < s.length; first += WARPS * STEPS) {
+    const float* b_col = s.b.values + size_t(first) * n + min(col, n - 1);
+    const int steps = s.length - first;
+    float b_values[STEPS];  // all the loads start before the first is waited for
 #pragma unroll
-    for (int step = 0; step < STEPS; ++step) {
-      const float* b_row = s.b + size_t(first + step) * n;
-#pragma unroll
-      for (int j = 0; j < COLS; ++j)
-        b_rows[step][j] = first + step < s.length ? b_row[min(col0 + j * THIN_THREADS, n - 1)] : 0;
-    }
+    for (int step = 0; step < STEPS; ++step)
+      b_values[step] = step < steps ? b_col[size_t(step) * n] : 0;
 #pragma unroll
     for (int i = 0; i < ROWS; ++i) {
-      const float* a_row = s.a + size_t(min(i, m - 1)) * whole.k + first;
+      const float* a_row = s.a.values + size_t(min(i, m - 1)) * whole.k + first;
+      const float a_value = lane < min(steps, STEPS) ? a_row[lane] : 0;
 #pragma unroll
-      for (int step = 0; step < STEPS; ++step) {
-        const float a_value = first + step < s.length ? a_row[step] : 0;
-#pragma unroll
-        for (int j = 0; j < COLS; ++j) sums[i][j] += a_value * b_rows[step][j];
-      }
+      for (int step = 0; step < STEPS; ++step)
+        sums[i] += __shfl_sync(~0u, a_value, step) * b_values[step];
     }
   }
 #pragma unroll
-  for (int i = 0; i < ROWS; ++i)
-#pragma unroll
-    for (int j = 0; j < COLS; ++j)
-      if (int col = col0 + j * THIN_THREADS; i < m && col < n)
-        s.c[size_t(i) * n + col] = sums[i][j];
+  for (int i = 0; i < ROWS; ++i) by_warp[i][warp][lane] = sums[i];
+  __syncthreads();  // every warp's sums are in
+
+  const int row = warp;
+  if (row >= m || col >= n) return;
+  float sum = 0;
+  for (auto& other : by_warp[row]) sum += other[lane];
+  s.c[size_t(row) * n + col] = sum;
 }
 
 // Each warp walks along one row of A. B has at most COLS columns.
 template <int COLS>
-__global__ void __launch_bounds__(THIN_THREADS, 4) few_columns(Sliced whole) {
+__global__ void __launch_bounds__(FEW_COLUMNS_THREADS, 4) few_columns(Sliced whole) {
   const Slice s = whole.slice(blockIdx.z);
   const int n = whole.n, lane = threadIdx.x % 32;
-  const int row = blockIdx.x * (THIN_THREADS / 32) + threadIdx.x / 32;
+  const int row = blockIdx.x * (FEW_COLUMNS_THREADS / 32) + threadIdx.x / 32;
   if (row >= whole.m) return;
   float sums[COLS] = {};
 #pragma unroll 16
   for (int step = lane; step < s.length; step += 32) {
-    const float a_value = s.a[size_t(row) * whole.k + step];
+    const float a_value = s.a.values[size_t(row) * whole.k + step];
 #pragma unroll
-    for (int j = 0; j < COLS; ++j) sums[j] += a_value * s.b[size_t(step) * n + min(j, n - 1)];
+    for (int j = 0; j < COLS; ++j)
+      sums[j] += a_value * s.b.values[size_t(step) * n + min(j, n - 1)];
   }
 #pragma unroll
   for (int j = 0; j < COLS; ++j) {
