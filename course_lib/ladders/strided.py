@@ -75,13 +75,9 @@ def _run(
 def _default_rung(
     plain: Operation, m: int, n: int, k: int, count: int, *layout: int, on_device: bool
 ) -> str:
-    assert plain.default_rung and plain.lean_rung
-    name, (a_transposed, b_transposed, *_) = (
-        plain.default_rung(m, n, k, on_device=on_device),
-        layout,
-    )
-    is_plain = count == 1 and not (a_transposed or b_transposed)
-    return name if is_plain or not on_device or plain.rungs[name].strided else plain.lean_rung()
+    """On the device, every rung that it may choose is strided."""
+    assert plain.default_rung
+    return plain.default_rung(m, n, k, count, on_device=on_device)
 
 
 @cache

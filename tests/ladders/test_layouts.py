@@ -34,7 +34,7 @@ def no_copies(monkeypatch):
     monkeypatch.delattr(Transposed, "numpy")
 
 
-@pytest.mark.parametrize("kernel", [None, "tensor_core", "hopper"])
+@pytest.mark.parametrize("kernel", [None, "split_k", "tensor_core", "hopper"])
 def test_every_layout_is_read_where_it_lies(kernel, no_copies):
     need(kernel)
     layouts = itertools.product(cl.pick(gpu=STACKS * 3, simulator=STACKS[:4]), [0, 1], [0, 1])
@@ -48,6 +48,44 @@ def test_every_layout_is_read_where_it_lies(kernel, no_copies):
         out = cl.to_device(np.full((a @ b).shape, np.nan))
         cl.matmul(send(a, a_transposed), send(b, b_transposed), kernel, out)
         assert_each_accurate(out, a, b)
+
+
+def test_split_k_slices_every_layout_and_repeats(no_copies):
+    """Either side of each of its choices of tile, at a k that is worth slicing."""
+    sides = [(1, 37), (37, 1), (3, 70), (5, 132), (130, 33), (65, 68)]
+    cases = list(itertools.product(sides, [(0, 0), (0, 1), (1, 0), (1, 1)], STACKS[:4]))
+    for seed, ((m, n), transposed, (a_stack, b_stack)) in enumerate(cases):
+        if cl.backend() != "gpu" and seed % 5:
+            continue
+        random = np.random.default_rng(seed)
+        k = random.integers(513, cl.pick(gpu=9000, simulator=530))
+        a = random.standard_normal((*a_stack, m, k), np.float32)
+        b = random.standard_normal((*b_stack, k, n), np.float32)
+        x, y = map(send, (a, b), transposed)
+        c = cl.matmul(x, y, "split_k", cl.to_device(np.full((a @ b).shape, np.nan)))
+        assert_each_accurate(c, a, b)
+        for _ in range(cl.pick(gpu=2, simulator=0)):
+            assert np.array_equal(cl.matmul(x, y, "split_k"), c)
+
+
+@pytest.mark.gpu
+def test_a_stack_taller_than_a_grid():
+    a, b = np.random.default_rng(0).integers(-9, 9, (2, 70_000, 5, 5)).astype(np.float32)
+    assert np.array_equal(cl.matmul(send(a, True), send(b, False), "split_k"), a @ b)
+
+
+@pytest.mark.parametrize("transposed", [(0, 0), (0, 1), (1, 0)])
+def test_no_cublas_never_calls_it(transposed, monkeypatch, no_copies):
+    loaded, load = set(), calling.load_rung
+    monkeypatch.setattr(calling, "load_rung", lambda *args: loaded.add(args[1]) or load(*args))
+    for shape in cl.pick(gpu=[(1, 900, 700), (1100, 1030, 1000)], simulator=[(9, 11, 600)]):
+        a, b = operands(*shape)
+        x, y = map(send, (a, b), transposed)
+        cl.matmul(x, y)  # whose choice must not be remembered for the next
+        loaded.clear()
+        for _ in range(2):
+            cl.assert_accurate(cl.matmul(x, y, "no_cublas"), a, b)
+        assert loaded and loaded <= {"split_k", "hopper"}
 
 
 @pytest.mark.parametrize(

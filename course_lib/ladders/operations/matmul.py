@@ -1,6 +1,7 @@
 """The matrix product."""
 
 import os
+from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -23,6 +24,7 @@ from course_lib.launch.signature import Form, Signature, parameter
 from course_lib.toolchain import selection
 
 MAX_ROW_LENGTH = 2**31 - 2**16  # kernels index along a row with an int, and step a tile past it
+NO_CUBLAS = "no_cublas"  # as a kernel: the best of our own rungs for the shape
 _SPREAD_ROWS, _SUSPECT_ROWS = 64, 8
 
 
@@ -57,22 +59,30 @@ def _sample(c: Any, a: Any, b: Any) -> Arrays:
     return c[rows], a[rows], b
 
 
-def default_rung(m: int, n: int, k: int, *, on_device: bool) -> str:
+def own_rung(m: int, n: int, k: int, count: int = 1, *, on_device: bool = True) -> str:
+    """The fastest exact rung that is not a library's, for `count` products."""
     backend = selection.backend()
     if not on_device and (backend != "gpu" or m * n * k <= 128**3):
         return "cpu_simd"  # for a product this small, the copies would take longer
-    if is_available(OPERATION, "hopper", backend):  # the only card on which these were measured
-        # Splitting costs passes over the operands, and pays only with enough tiles to reuse them.
-        if min(m, n) >= 512 and k >= 256 and m * n >= 1024**2 and m * n * k >= 1024**3:
-            return "hopper"
-        # These take less time than a call of cuBLAS does.
-        if max(m, n, k) <= 512 or (min(m, n) >= 128 and m * n * k <= 768**3):
-            return "split_k"
-    return "cublas" if is_available(OPERATION, "cublas", backend) else "split_k"
+    # Splitting costs passes over the operands, and pays only with enough tiles to reuse them.
+    is_large = min(m, n) >= 256 and k >= 256 and m * n >= 1024**2 and m * n * k >= 1024**3
+    return "hopper" if is_large and is_available(OPERATION, "hopper", backend) else "split_k"
 
 
-def _rung_with_no_workspace() -> str:
-    return "cublas" if is_available(OPERATION, "cublas", selection.backend()) else "pipelined"
+def default_rung(m: int, n: int, k: int, count: int = 1, *, on_device: bool) -> str:
+    name = own_rung(m, n, k, on_device=on_device)
+    if name != "split_k":
+        return name
+    # These take less time than a call of cuBLAS does, on the only card where that was measured.
+    is_small = count * max(m, 32) * max(n, 64) * max(k, 32) <= 512**3 and max(m, n, k) <= 512
+    is_small |= count == 1 and min(m, n) >= 128 and m * n * k <= 768**3
+    if is_small and is_available(OPERATION, "hopper", selection.backend()):
+        return name
+    return _rung_with_least_workspace()
+
+
+def _rung_with_least_workspace() -> str:
+    return "cublas" if is_available(OPERATION, "cublas", selection.backend()) else "split_k"
 
 
 @cache
@@ -125,34 +135,37 @@ OPERATION = Operation(
     baseline="cublas",
     sample=_sample,
     default_rung=default_rung,
-    lean_rung=_rung_with_no_workspace,
+    lean_rung=_rung_with_least_workspace,
     built_at_install=True,
     run_on_host=_run_on_host,
 )
+_WITHOUT_CUBLAS = replace(OPERATION, default_rung=own_rung, lean_rung=lambda: "split_k")
 
 
 def _takes_transposed(kernel: Kernel) -> bool:
-    if kernel is None:
-        return is_available(OPERATION, "cublas", selection.backend())
-    return isinstance(kernel, str) and OPERATION.find_rung(kernel).strided
+    return kernel is None or (isinstance(kernel, str) and OPERATION.find_rung(kernel).strided)
 
 
 def matmul(a: Any, b: Any, kernel: Kernel = None, out: Any = None) -> Any:
     """The float32 product of two matrices, by `kernel` or else the fastest rung here.
 
     `kernel` is a rung's name, or a function from `cl.compile` that takes (a, b, c, m, n, k).
+    With "no_cublas", the fastest is chosen from the course's own rungs.
     Host arrays of any real dtype and layout are converted to float32, and give a NumPy array.
     Device arrays give a DeviceArray, without waiting. With `out`, that is filled and returned.
     Either operand may be a stack of matrices. The default reads a transposed view where it lies.
     """
-    if (result := shortcut.attempt(OPERATION, (a, b), kernel, out)) is not None:
+    plain = OPERATION
+    if isinstance(kernel, str) and kernel == NO_CUBLAS:
+        plain, kernel = _WITHOUT_CUBLAS, None
+    if (result := shortcut.attempt(plain, (a, b), kernel, out)) is not None:
         return result
     stored_a, stored_b = stored_transpose(a), stored_transpose(b)
     if stored_a is None and stored_b is None:
         if getattr(a, "ndim", None) == 2 == getattr(b, "ndim", None):
-            return apply(OPERATION, a, b, kernel=kernel, out=out)
+            return apply(plain, a, b, kernel=kernel, out=out)
     elif _takes_transposed(kernel) and max(getattr(a, "shape", [])[-2:-1], default=0) <= MAX_ROWS:
-        operation = variant(OPERATION, stored_a is not None, stored_b is not None)
+        operation = variant(plain, stored_a is not None, stored_b is not None)
         a, b = a if stored_a is None else stored_a, b if stored_b is None else stored_b
         return apply(operation, a, b, kernel=kernel, out=out)
-    return apply(variant(OPERATION, False, False), a, b, kernel=kernel, out=out)
+    return apply(variant(plain, False, False), a, b, kernel=kernel, out=out)
