@@ -48,7 +48,21 @@ class DeviceArray:
         return self.shape[0]
 
     def __bool__(self) -> bool:
-        return True  # whatever its length
+        return bool(self.shape or self.item())  # with a length, it is true whatever that is
+
+    def item(self) -> Any:
+        """The one element, as a Python number. It waits for the work on it."""
+        if self.size != 1:
+            raise TypeError(
+                f"a DeviceArray of shape {self.shape} is not one number; copy it with .numpy()"
+            )
+        return self.numpy().item()
+
+    def __float__(self) -> float:
+        return float(self.item())
+
+    def __int__(self) -> int:
+        return int(self.item())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return to_device, (self.numpy(), self.dtype)

@@ -75,6 +75,12 @@ def converted(view: DeviceView, name: str, dtype: DType) -> DeviceView:
     if not is_real(view.dtype):
         kind = "complex" if view.dtype.kind == "c" else view.dtype
         raise TypeError(f"{name} is {kind}; the kernels take real numbers")
+    # Whether each value fits could be known only by waiting, and a cast would wrap round.
+    if dtype.kind in "biu" and not np.can_cast(view.dtype, dtype):
+        raise TypeError(
+            f"{name} is {view.dtype}, and not every such value fits in {dtype}; convert it first, "
+            f'or move it with cl.to_device({name}, "{dtype}")'
+        )
     owner = view.owner
     if isinstance(owner, DeviceArray):
         owner = to_device(owner.numpy(), dtype)

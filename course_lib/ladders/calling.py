@@ -118,7 +118,7 @@ def _on_host(operation: Operation, arrays: list[Any], kernel: Kernel, out: Any) 
     else:
         _run_or_fall_back(operation, kernel, chosen, [*arrays, result, *sizes])
     if out is None:
-        return result
+        return result if shape else result[()]  # a scalar, as from NumPy
     if not direct:
         out[...] = result
     return out
