@@ -1,6 +1,7 @@
 """The CUDA course's library: kernels to call, and tools to run, trace and check your own."""
 
 import ast
+import builtins
 import pkgutil
 from importlib import import_module
 from pathlib import Path
@@ -30,9 +31,12 @@ if TYPE_CHECKING:
     from course_lib.exercises.student import solution as solution
     from course_lib.ladders.catalogue import kernels as kernels
     from course_lib.ladders.operations.conv2d import conv2d as conv2d
+    from course_lib.ladders.operations.cumsum import cumsum as cumsum
+    from course_lib.ladders.operations.histogram import histogram as histogram
     from course_lib.ladders.operations.layer_norm import layer_norm as layer_norm
     from course_lib.ladders.operations.matmul import matmul as matmul
     from course_lib.ladders.operations.softmax import softmax as softmax
+    from course_lib.ladders.operations.sum import sum as sum
     from course_lib.ladders.operations.vector_add import vector_add as vector_add
     from course_lib.launch.modules import compile as compile
     from course_lib.listings import show_source as show_source
@@ -54,7 +58,7 @@ def _read_exports() -> dict[str, str]:
 
 # Imported on first use: the nvcc wrapper starts often, and the build runs before NumPy exists.
 _MODULE_OF = _read_exports()
-__all__ = sorted(_MODULE_OF)
+__all__ = sorted(set(_MODULE_OF) - set(vars(builtins)))  # `import *` leaves Python's sum alone
 
 
 def __getattr__(name: str) -> object:
@@ -67,4 +71,4 @@ def __getattr__(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted(_MODULE_OF)

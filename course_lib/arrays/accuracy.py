@@ -1,4 +1,4 @@
-"""The rule that decides whether a float32 product is right."""
+"""The rules that decide whether a float32 product or sum is right."""
 
 from typing import Any
 
@@ -32,3 +32,12 @@ def assert_accurate(c: ArrayLike, a: ArrayLike, b: ArrayLike, *, constant: bool 
         raise AssertionError(
             f"c is not a @ b: its worst error is {ratio:.3g} times what FP32 rounding allows"
         )
+
+
+def summing_error(count: ArrayLike, magnitude: ArrayLike) -> NDArray[Any]:
+    """What a float32 sum of `count` terms may lose, if their absolute values sum to `magnitude`.
+
+    Each addition that a term passes through costs it at most 2**-24 of its size. This allows 128,
+    which is ample for a tree, and too few for one long chain of large values.
+    """
+    return np.asarray(np.minimum(count, 128) * 2.0**-24 * np.asarray(magnitude))
