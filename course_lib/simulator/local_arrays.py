@@ -1,7 +1,10 @@
 """Puts margins round a thread's own arrays, so that a pointer that leaves one is seen.
 
-The compiler checks `array[i]` itself, so only an array whose address is taken needs them.
+The compiler checks `array[i]` itself, so only an array whose address is taken needs them. But it
+lets a reference be bound one past the end, so such an index gets a check of ours.
 """
+
+import re
 
 from course_lib.simulator import scopes
 from course_lib.simulator.declarations import Function, statement_end, statement_start
@@ -10,6 +13,8 @@ from course_lib.simulator.tokens import Source
 from course_lib.simulator.variables import SPACE_WORDS, keep_declared_type
 
 _NOT_LOCAL = SPACE_WORDS | {"static", "extern", "typedef", "using", "constexpr", "new", "operator"}
+_NUMBER = re.compile(r"float|double|bool|char|short|int|long|unsigned|size_t|u?int\d+_t")
+_TAKES_VALUES = re.compile(r"__\w+|make_\w+|(fma|fmax|fmin|exp|fabs)f?|min|max|sizeof|decltype")
 
 
 def guard_local_arrays(source: Source, function: Function, *, is_kernel: bool) -> None:
@@ -31,6 +36,9 @@ def guard_local_arrays(source: Source, function: Function, *, is_kernel: bool) -
                 f"auto& {name} = {original}_guard.array({original});",
             )
             keep_declared_type(source, uses)
+        for use in uses:
+            if _may_bind_reference(source, use, index):
+                _check_last_index(source, use)
         if is_kernel and uses and source.enclosing(index) == function.body.start:
             size = f"cudasim_{index}_bytes"
             source.append(end, f"enum : size_t {{ {size} = sizeof {name} }};")
@@ -55,3 +63,29 @@ def _subscripts(source: Source, name: int) -> int:
 
 def _takes_address(source: Source, use: int, declared: int) -> bool:
     return source.word(use - 1) == "&" or _subscripts(source, use) < _subscripts(source, declared)
+
+
+def _may_bind_reference(source: Source, use: int, declared: int) -> bool:
+    if _takes_address(source, use, declared):
+        return False
+    before = use - 1
+    while source.word(before) == "(":
+        before -= 1
+    if source.word(before) == "&":
+        return False
+    head = source.words[statement_start(source, declared) : declared]
+    if "<" in head or not any(map(_NUMBER.fullmatch, head)):
+        return True  # a class's operators take references
+    if source.word(use - 1) == "=":
+        return source.word(use - 3) == "&"
+    callee = source.word(source.enclosing(use) - 1)
+    is_call = callee == ">" or scopes.is_name(callee) and not _TAKES_VALUES.fullmatch(callee)
+    return is_call and source.word(source.enclosing(use)) == "(" and source.word(use - 1) in "(,"
+
+
+def _check_last_index(source: Source, use: int) -> None:
+    opener, row = use + 1, source.word(use)
+    while source.word(source.closer(opener) + 1) == "[":
+        opener, row = source.closer(opener) + 1, f"{row}[0]"
+    if inside := range(opener + 1, source.closer(opener)):
+        source.wrap(inside, f"::cudasim::not_the_end<decltype({row})>((", "))")

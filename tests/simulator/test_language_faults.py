@@ -10,6 +10,9 @@ ERRORS = {
     "negative_index": ("int a[8] = {}; *out = a[threadIdx.x - 1];", "index -1 is out of bounds"),
     "member_index": ("Row r{}; r.cells[n] = 1; *out = r.after;", "index 8 is out of bounds"),
     "local_row": ("int a[4][8] = {}; *out = a[0][n];", "index 8 is out of bounds .* of 8"),
+    "local_by_reference": ("int a[8]; clear(a[n]); *out = a[0];", "index 8 is out of bounds"),
+    "local_alias": ("int a[2][8]; int& last = a[0][n]; last = 1;", "index 8 is out of bounds"),
+    "local_fragment": ("Sums s[2][8]; fill_fragment(s[0][n], 0);", "index 8 is out of bounds"),
     "shared_row": ("__shared__ int s[4][8]; s[0][n] = 1;", "index 8 is out of bounds .* of 8"),
     "constant_row": ("*out = table[0][n];", "index 8 is out of bounds .* of 8"),
     "global_row": ("((int(*)[8])out)[0][n] = 1;", "index 8 is out of bounds .* of 8"),
@@ -54,6 +57,7 @@ CLEAN = {
     "guarded_neighbour": "if (threadIdx.x < 8) { int next = DOWN(0xff, n, 1); "
     "if (threadIdx.x < 7) out[threadIdx.x] = next; }",
     "address_of_end": "int a[8] = {}; for (int* p = a; p < &a[n]; ++p) out[threadIdx.x] = *p;",
+    "end_of_halves": "half h[8] = {}; out[threadIdx.x] = &(h[n]) - &h[0];",
     "unused_row": "__shared__ int s[4][2]; int* row = s[n]; if (n < 4) *row = 1;",
 }
 BODIES = {name: case[0] for name, case in (ERRORS | WARNINGS).items()} | CLEAN
@@ -62,6 +66,7 @@ using namespace nvcuda::wmma;
 using Sums = fragment<accumulator, 16, 16, 16, float>;
 struct Row { int cells[8], after; };
 __constant__ int table[2][8];
+__device__ void clear(int& value) { value = 0; }
 #define DOWN __shfl_down_sync
 #define TILE __shared__ half tile[512]
 #define SHARED(pointer) unsigned(__cvta_generic_to_shared(pointer))

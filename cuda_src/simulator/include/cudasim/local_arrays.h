@@ -37,4 +37,15 @@ struct Guarded<T, false> {
   CUDASIM_INLINE T& array(T& original) { return original; }
 };
 
+CUDASIM_API void stop_at_index(long long index, long extent);
+
+// The compiler's own check lets a reference be bound to the element just past the end.
+template <class Array, class Index>
+CUDASIM_INLINE constexpr Index not_the_end(Index index) {
+  constexpr size_t extent = std::extent_v<std::remove_reference_t<Array>>;
+  if constexpr (extent && std::is_integral_v<Index>)
+    if (size_t(index) == extent) stop_at_index(index, extent);
+  return index;
+}
+
 }  // namespace cudasim

@@ -1,6 +1,7 @@
 // What -fsanitize makes the compiler call on an index, a shift or a cast that is out of range.
 // These take the place of UndefinedBehaviorSanitizer's own library, and ignore host code.
 #include "checks/findings.h"
+#include "cudasim/local_arrays.h"
 #include "execution/threads.h"
 #include "support/text.h"
 
@@ -29,6 +30,20 @@ long first_extent(const Type& array) {
   return bracket ? atol(bracket + 1) : 0;
 }
 
+void stop_at_index(long long index, long extent, void* pc) {
+  if (!running) return;
+  if (Finding* finding = add_fatal_finding("out-of-bounds", pc, cudaErrorIllegalAddress)) {
+    finding->report.headline =
+        format("index %lld is out of bounds for an array or row of %ld", index, extent);
+    finding->report.details = {describe_running_thread() + " uses it here"};
+    finding->report.cure =
+        index < 0 ? "guard the first elements, or add a halo to the array and to its indices"
+                  : "each index must stay inside its own dimension: compare the indices with the "
+                    "declaration's sizes, and with their order";
+  }
+  abandon_thread();
+}
+
 void warn(void* pc, const std::string& headline, const char* on_gpu, const char* cure) {
   if (Finding* finding = add_finding("undefined-value", pc, nullptr))
     finding->report = {"undefined-value", {}, headline, {describe_running_thread() + on_gpu}, cure,
@@ -39,23 +54,16 @@ void warn(void* pc, const std::string& headline, const char* on_gpu, const char*
 
 using namespace cudasim;
 
+void cudasim::stop_at_index(long long index, long extent) {
+  undefined::stop_at_index(index, extent, __builtin_return_address(0));
+}
+
 extern "C" CUDASIM_API void __ubsan_handle_out_of_bounds(const undefined::Operation* subscript,
                                                          uintptr_t index) {
-  if (!running) return;
-  if (Finding* finding = add_fatal_finding("out-of-bounds", __builtin_return_address(0),
-                                           cudaErrorIllegalAddress)) {
-    long long value = subscript->second->value_of(index);
-    // threadIdx.x - 1 is 2^32 - 1 in thread 0.
-    if (subscript->second->width() == 32) value = int(value);
-    finding->report.headline = format("index %lld is out of bounds for an array or row of %ld",
-                                      value, undefined::first_extent(*subscript->first));
-    finding->report.details = {describe_running_thread() + " uses it here"};
-    finding->report.cure =
-        value < 0 ? "guard the first elements, or add a halo to the array and to its indices"
-                  : "each index must stay inside its own dimension: compare the indices with the "
-                    "declaration's sizes, and with their order";
-  }
-  abandon_thread();
+  const long long value = subscript->second->value_of(index);
+  // threadIdx.x - 1 is 2^32 - 1 in thread 0.
+  undefined::stop_at_index(subscript->second->width() == 32 ? int(value) : value,
+                           undefined::first_extent(*subscript->first), __builtin_return_address(0));
 }
 
 extern "C" CUDASIM_API void __ubsan_handle_shift_out_of_bounds(const undefined::Operation* shift,
