@@ -141,8 +141,6 @@ def _about_fault(harness: Harness, one: Attempt, cases: Sequence[Case]) -> str |
         return cure
     if kind == "out-of-bounds" and (own := _OWN_ALLOCATION.search(text)):
         return _about_allocation(int(own["bytes"]), own["place"], one.case)
-    if kind == "bad-copy" and (start := re.search(r"the call needs .* from byte ([1-9]\d*)", text)):
-        return f"It starts {start[1]} bytes in, so its offset and its size together go too far."
     if kind not in {"race", "out-of-bounds", "uninitialized-read"}:
         return None
     if not (trace := harness.watch_stores(one.case)):

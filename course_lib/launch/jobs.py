@@ -15,6 +15,9 @@ class Buffer(NamedTuple):
     size: int
     set_ranges: list[tuple[int, int]]  # the simulator must see the rest as never written
     returned: bool
+    margin: int  # at each end
+    name: str  # of the first array in it
+    element_bytes: int
 
 
 class Job(NamedTuple):

@@ -72,7 +72,9 @@ class Parcel:
                 shared[slot.data] = (_POISON_BYTES * (span.size // 4 + 1))[: span.size]
             else:
                 ranges = []
-            buffers.append(Buffer(slot.start, slot.size, ranges, bool(span.outputs and slot.size)))
+            returned, first = bool(span.outputs and slot.size), span.pieces[0].parameter
+            described = slot.margin, first.name, first.dtype.itemsize
+            buffers.append(Buffer(slot.start, slot.size, ranges, returned, *described))
         return buffers
 
     @staticmethod

@@ -14,7 +14,7 @@ from typing import Any
 
 from course_lib._native import Library, SharedObject
 from course_lib.errors import CourseError
-from course_lib.launch.jobs import FAILURE_PREFIX, Job, Reply, address_of_map
+from course_lib.launch.jobs import FAILURE_PREFIX, Buffer, Job, Reply, address_of_map
 from course_lib.launch.timing import device_seconds
 
 _load = cache(SharedObject)
@@ -24,6 +24,14 @@ def _end_with_parent(parent: int) -> None:
     while os.getppid() == parent:
         time.sleep(0.1)
     os.killpg(0, signal.SIGKILL)
+
+
+def _lend(simulator: Any, arrays: list[int], buffers: list[Buffer]) -> None:
+    """So that it reports host code and copies that stray into the margins."""
+    for array, buffer in zip(arrays, buffers, strict=True):
+        margin = buffer.margin
+        numbers = array + margin, buffer.size - 2 * margin, buffer.element_bytes, margin
+        simulator.cudasim_lend_array(buffer.name.encode(), *map(ctypes.c_size_t, numbers))
 
 
 def _serve(job: Job, runtime: Library, simulator: Any, shared: int) -> Reply:
@@ -45,11 +53,15 @@ def _serve(job: Job, runtime: Library, simulator: Any, shared: int) -> Reply:
         values[position] = arrays[index] + offset
     packed = struct.pack(job.format, 0, *job.shape, *values)
 
+    if simulator and job.on_host:
+        _lend(simulator, arrays, job.buffers)
     runtime.wait_for_device()
     result = runtime.call(entry, packed)
     runtime.wait_for_device()
     if simulator and simulator.cudasim_end_call():
         sys.exit(1)
+    if simulator and job.on_host:
+        simulator.cudasim_take_back_arrays()
     for array, buffer in zip(arrays, job.buffers, strict=True):
         if buffer.returned:
             copy(shared + buffer.offset, array, buffer.size)

@@ -260,6 +260,16 @@ SCENARIO(registered_memory_read_too_soon) {
   cudaHostUnregister(host.data());
 }
 
+SCENARIO(registered_in_part) {
+  std::vector<int> host(N);
+  cudaHostRegister(host.data(), N, cudaHostRegisterDefault);
+  cudaMemcpyAsync(on_device<int>(N), host.data(), BYTES, cudaMemcpyHostToDevice);  // <- error bad-copy: run past what was registered
+}
+
+SCENARIO(last_chunk_too_long) {
+  cudaMemcpy(on_device<int>(N) + 200, pinned(), 400, cudaMemcpyHostToDevice);  // <- error bad-copy: cut the last piece short
+}
+
 SCENARIO(registered_memory_in_a_kernel) {
   std::vector<int> host(N);
   int* mapped;

@@ -4,6 +4,7 @@
 #include "checks/hazards.h"
 #include "checks/hidden_addresses.h"
 #include "checks/host_accesses.h"
+#include "checks/lent_arrays.h"
 #include "checks/unset_reads.h"
 #include "execution/host_heap.h"
 #include "queue/streams.h"
@@ -50,8 +51,24 @@ constexpr char direction_cure[] =
     "the order is cudaMemcpy(destination, source, bytes, direction); make the direction match the "
     "pointers";
 
-bool check_copy_end(const Rows& rows, bool said_device, bool said_host, bool within_device,
-                    const char* role) {
+bool check_host_range(const Rows& rows, Op op, const char* role) {
+  if (auto overrun = lent_array_overrun("the copy", rows.start, rows.extent(), op)) {
+    overrun->kind = "bad-copy";
+    overrun->line = line_of(ApiCall::caller());
+    return !reject_call(*overrun);
+  }
+  if (const size_t room = host_room_at(rows.start); rows.extent() > room)
+    return !reject_host_overrun(role, rows.extent(), room);
+  if (!is_registered(rows.start) || is_registered(rows.start, rows.extent())) return true;
+  return !reject_pointer(
+      "bad-copy",
+      format("%s starts in registered memory, and its %zu bytes run past what was registered", role,
+             rows.extent()),
+      nullptr, "register all of the array in one call: cudaHostRegister counts bytes");
+}
+
+bool check_copy_end(const Rows& rows, Op op, bool said_device, bool said_host, bool within_device) {
+  const char* role = op == Op::load ? "the copy's source" : "the copy's destination";
   if (!rows.start)
     return !reject_pointer("bad-copy", format("%s is a null pointer", role), nullptr,
                            "allocate it first, and check that the allocation succeeded");
@@ -69,9 +86,8 @@ bool check_copy_end(const Rows& rows, bool said_device, bool said_host, bool wit
          direction_cure,
          Severity::warning});
   }
-  if (in_arena(rows.start)) return check_device_range(rows.start, rows.extent(), role);
-  const size_t room = host_room_at(rows.start);
-  return rows.extent() <= room || !reject_host_overrun(role, rows.extent(), room);
+  return in_arena(rows.start) ? check_device_range(rows.start, rows.extent(), role)
+                              : check_host_range(rows, op, role);
 }
 
 bool check_copy(const Rows& to, const Rows& from, cudaMemcpyKind kind) {
@@ -79,8 +95,8 @@ bool check_copy(const Rows& to, const Rows& from, cudaMemcpyKind kind) {
   const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
   const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
   const bool within = only_on_device(to.start) && only_on_device(from.start);
-  return check_copy_end(to, to_device, stated && !to_device, within, "the copy's destination") &&
-         check_copy_end(from, from_device, stated && !from_device, within, "the copy's source");
+  return check_copy_end(to, Op::store, to_device, stated && !to_device, within) &&
+         check_copy_end(from, Op::load, from_device, stated && !from_device, within);
 }
 
 cudaError_t reject_pitch(size_t pitch, size_t width, cudaError_t error) {

@@ -49,7 +49,10 @@ bool check_device_range(const void* pointer, size_t bytes, const char* role,
                           allocation->element_at(offset).c_str()),
                    allocation,
                    cure_if_small ? cure_if_small
-                                 : "sizes are in bytes: allocate and copy n * sizeof(element)");
+                   : offset != allocation->start && bytes <= allocation->bytes
+                       ? "the size would fit, but not from there: check the offset, and cut the "
+                         "last piece short"
+                       : "sizes are in bytes: allocate and copy n * sizeof(element)");
   return false;
 }
 

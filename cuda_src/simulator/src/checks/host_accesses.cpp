@@ -5,6 +5,7 @@
 #include "api/process.h"
 #include "checks/hazards.h"
 #include "checks/hidden_addresses.h"
+#include "checks/lent_arrays.h"
 #include "execution/host_heap.h"
 #include "support/text.h"
 
@@ -107,6 +108,10 @@ void check_host_access(const void* address, size_t bytes, Op op, Kind kind, void
                                       : stop_stray_host_access(offset, op);
     }
     if (op == Op::load && bytes >= sizeof(void*)) note_host_read(access.offset, bytes);
+  } else if (std::optional<Report> overrun = lent_array_overrun("host code", address, bytes, op)) {
+    ApiCall call;
+    overrun->line = line_on_stack();
+    return raise_host_fault(*overrun);
   }
   if (any_unfinished_work && (access.offset < arena_bytes || any_memory_registered))
     check_order_on_host(access, address);
