@@ -109,6 +109,10 @@ def _instruction(name: str, operands: list[str], registers: _Registers) -> str:
     if name in _CONVERSIONS:
         result, given = map(registers.value, operands)
         return f"{result} = {_CONVERSIONS[name].format(given)};"
+    if name == "ex2.approx.ftz.f32":
+        result, given = map(registers.value, operands)
+        power = f"exp2f(__uint_as_float({given}))"
+        return f"{result} = {power} < 0x1p-126f ? 0 : __float_as_uint({power});"
     if test := _COMPARE.fullmatch(name):
         result, a, b = map(registers.value, operands)
         kind = "int" if test[2] == "s" else "unsigned"
