@@ -82,8 +82,9 @@ def _time_on_gpu(kernel: str, problem: Problem, timer: Timer) -> Measurement:
     operation, rung = problem.operation, problem.operation.rungs.get(kernel)
     if kernel in peers.peers_of(operation):
         return _time_peer(kernel, problem, timer)
-    out = to_device(problem.poisoned_output(), operation.result.dtype)
-    run = partial(apply, operation, *problem.on_device, kernel=rung and kernel, out=out)
+    taken = problem.as_taken_by(kernel)
+    out = to_device(taken.poisoned_output(), taken.operation.result.dtype)
+    run = partial(apply, operation, *taken.on_device, kernel=rung and kernel, out=out)
     seconds = timer(kernel, run)
     error = problem.error_of(kernel, out, must_be_accurate=rung is None or rung.exact)
     return measurement("device", kernel, problem, seconds, on_gpu=True, error=error)

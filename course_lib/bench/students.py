@@ -13,7 +13,7 @@ from course_lib.traces.tracing import trace_as_rung
 
 
 def _call_on(function: Function, problem: Problem) -> Call:
-    values = [*problem.operands, problem.poisoned_output(), *problem.sizes]
+    values = problem.arguments(problem.poisoned_output())
     return function.prepare_as(problem.operation.signature, values)
 
 
@@ -26,7 +26,8 @@ def require_right(
     name: str, function: Function, operation: Operation, sizes: Iterable[Sizes]
 ) -> None:
     """The simulator sees it too, because a race or an overrun can pass on a GPU by luck."""
-    for problem in (Problem(operation, size) for size in sizes):
+    forms = [operation, *operation.with_each_switched()]
+    for problem in (Problem(form, size) for size in sizes for form in forms):
         call = _call_on(function, problem)
         try:
             function.unit.run(call)

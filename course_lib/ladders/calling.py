@@ -31,6 +31,7 @@ Kernel = str | Function | None
 
 def apply(operation: Operation, *operands: Any, kernel: Kernel = None, out: Any = None) -> Any:
     """Host arrays give a NumPy array, and device arrays a DeviceArray. Or else `out` is filled."""
+    operation = operation.as_taken_by(kernel)
     if (result := shortcut.attempt(operation, operands, kernel, out)) is not None:
         return result
     names = [parameter.name for parameter in operation.operands]
@@ -116,7 +117,7 @@ def _on_host(operation: Operation, arrays: list[Any], kernel: Kernel, out: Any) 
     if not all(array.size for array in arrays):
         result.fill(0)
     else:
-        _run_or_fall_back(operation, kernel, chosen, [*arrays, result, *sizes])
+        _run_or_fall_back(operation, kernel, chosen, [*arrays, result, *operation.numbers(sizes)])
     if out is None:
         return result if shape else result[()]  # a scalar, as from NumPy
     if not direct:
@@ -167,7 +168,8 @@ def _on_device(
         result = _view_out(operation, out, shape, views)
         require_same_backend(result, "out", backend)
     if all(map(all, shapes)):
-        return out, _run_or_fall_back(operation, kernel, chosen, [*views, result, *sizes])
+        arguments = [*views, result, *operation.numbers(sizes)]
+        return out, _run_or_fall_back(operation, kernel, chosen, arguments)
     if all(shape):
         _fill_with_zeros(result)
     return out, None

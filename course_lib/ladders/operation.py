@@ -1,8 +1,8 @@
 """All that the course needs to know of an operation, to call, check, trace and time its rungs."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from course_lib.errors import did_you_mean
 from course_lib.ladders.table import Rung, read_rungs
-from course_lib.launch.signature import Form, Parameter, Signature
+from course_lib.launch.signature import Form, Parameter, Signature, parameter
 
 Shape = tuple[int, ...]
 Sizes = tuple[int, ...]  # the signature's numbers, such as (m, n, k)
@@ -44,6 +44,8 @@ class Operation:
     run_on_host: Callable[..., None] | None = None
     run: Callable[..., Any] | None = None
     from_one_size: Callable[[int], Sizes] | None = None
+    options: Mapping[str, bool] = field(default_factory=dict)  # set by `given`
+    origin: "Operation | None" = None  # before any option was given
 
     @property
     def name(self) -> str:
@@ -62,7 +64,27 @@ class Operation:
 
     @cached_property
     def size_names(self) -> tuple[str, ...]:
-        return tuple(p.name for p in self.signature.parameters if not p.is_array)
+        numbers = (p.name for p in self.signature.parameters if not p.is_array)
+        return tuple(name for name in numbers if name not in self.options)
+
+    def given(self, **options: bool) -> "Operation":
+        """With values for the switches that end its signature, such as `causal`."""
+        return _with_options(self.origin or self, tuple({**self.options, **options}.items()))
+
+    def with_each_switched(self) -> list["Operation"]:
+        return [self.given(**{name: not value}) for name, value in self.options.items()]
+
+    def numbers(self, sizes: Sizes) -> Sizes:
+        """What a rung takes after its arrays."""
+        return (*sizes, *self.options.values())
+
+    @cached_property
+    def _retyped(self) -> dict[str, "Operation"]:
+        return {r.name: _with_dtype(self, r.dtype) for r in self.rungs.values() if r.dtype}
+
+    def as_taken_by(self, kernel: object) -> "Operation":
+        """The same, unless `kernel` names a rung whose arrays are of another type."""
+        return self._retyped.get(kernel, self) if isinstance(kernel, str) else self
 
     @cached_property
     def rungs(self) -> dict[str, Rung]:
@@ -93,4 +115,33 @@ class Operation:
         return tuple(map(int, sizes))
 
     def describe(self, sizes: Sizes) -> str:
-        return ", ".join(f"{name} = {n}" for name, n in zip(self.size_names, sizes, strict=True))
+        values = [*zip(self.size_names, sizes, strict=True), *self.options.items()]
+        return ", ".join(f"{name} = {value}" for name, value in values)
+
+
+# Both are cached, because an operation's identity keys its loaded rungs and its recorded times.
+@cache
+def _with_options(origin: Operation, options: tuple[tuple[str, bool], ...]) -> Operation:
+    names, values = [p.name for p in origin.signature.parameters], dict(options)
+    if list(values) != names[len(names) - len(values) :]:
+        raise ValueError(f"{origin.signature} does not end with {', '.join(values)}")
+    return replace(
+        origin,
+        title=", ".join([origin.title, *(name for name in values if values[name])]),
+        reference=partial(origin.reference, **values),
+        tolerance=partial(origin.tolerance, **values),
+        work=partial(origin.work, **values),
+        options=values,
+        origin=origin,
+    )
+
+
+@cache
+def _with_dtype(operation: Operation, dtype: str) -> Operation:
+    if operation.result.dtype == dtype:
+        return operation
+    parameters = tuple(
+        parameter(p.name, p.form, dtype) if p.is_array else p
+        for p in operation.signature.parameters
+    )
+    return replace(operation, signature=replace(operation.signature, parameters=parameters))

@@ -56,6 +56,16 @@ class Problem:
         """Kept, as it takes far longer to work out than a rung takes to run."""
         return _Expected(self.operation, list(map(self._widened, self.operands)))
 
+    def as_taken_by(self, kernel: object) -> "Problem":
+        """With the operands rounded, for a rung whose arrays are of another type."""
+        operation = self.operation.as_taken_by(kernel)
+        if operation is self.operation:
+            return self
+        return Problem(operation, self.sizes, self.operands, self.data)
+
+    def arguments(self, result: Any) -> list[Any]:
+        return [*self.operands, result, *self.operation.numbers(self.sizes)]
+
     def poisoned_output(self) -> Any:
         return poisoned(self.result_shape, self.operation.result.dtype)
 

@@ -30,7 +30,7 @@ class _Plan:
     ) -> None:
         """`readers` and `shapes` end with the result's."""
         self.runtime, self.entry, self.pack = rung.runtime, rung.entry, rung.signature.packer.pack
-        self.takes_stream, self.sizes = rung.signature.takes_stream, sizes
+        self.takes_stream, self.sizes = rung.signature.takes_stream, operation.numbers(sizes)
         self.in_place_is_safe = operation.in_place_is_safe
         *self.inputs, self.output = (
             (read, p.dtype, math.prod(shape) * p.dtype.itemsize)

@@ -20,6 +20,7 @@ class Rung(NamedTuple):
     strided: bool = False  # it also takes transposed operands and stacks, as matmul/strided.h says
     library: str | None = None  # of the toolkit's, such as "cublas"
     exact: bool = True  # if not, it fails the accuracy rule and is there for comparison
+    dtype: str | None = None  # of all its arrays, where that is not the operation's own
     max_outputs: int | None = None
     max_timed_size: int | None = None  # beyond this, benchmarks skip it unless asked by name
 

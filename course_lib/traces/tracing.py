@@ -66,7 +66,7 @@ def trace(
         if Path(name).suffix or os.sep in name:
             return trace_sources([Path(name)], words, watch=watch)
         function = traceable_rung(ladder, name)
-    problem = Problem(ladder, ladder.as_sizes(64 if shape is None else shape))
+    problem = Problem(ladder.as_taken_by(target), ladder.as_sizes(64 if shape is None else shape))
     return trace_as_rung(function, problem, watch)[0]
 
 
@@ -82,8 +82,7 @@ def _three(coordinates: Coordinates) -> list[int]:
 def trace_as_rung(function: Function, problem: Problem, watch: str = "") -> tuple[Trace, Any]:
     """The trace, and the result."""
     result = problem.poisoned_output()
-    values = [*problem.operands, result, *problem.sizes]
-    call = function.prepare_as(problem.operation.signature, values)
+    call = function.prepare_as(problem.operation.signature, problem.arguments(result))
     return trace_call(function.unit, call, watch), result
 
 
