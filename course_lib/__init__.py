@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from course_lib.exercises.student import hint as hint
     from course_lib.exercises.student import solution as solution
     from course_lib.ladders.catalogue import kernels as kernels
+    from course_lib.ladders.operations.attention import attention as attention
     from course_lib.ladders.operations.conv2d import conv2d as conv2d
     from course_lib.ladders.operations.cumsum import cumsum as cumsum
     from course_lib.ladders.operations.histogram import histogram as histogram

@@ -15,7 +15,7 @@ from course_lib.ladders.problems import Problem
 from course_lib.toolchain.build_cache import cached_build
 from course_lib.toolchain.compilers import active_compiler
 
-COPY, CUB, TORCH = "copy", "cub", "torch"
+COPY, CUB, TORCH, TORCH_FLASH = "copy", "cub", "torch", "torch_flash"
 _CUB_RESULTS = {"sum": "float32", "cumsum": "float32", "histogram": "uint32"}
 
 
@@ -84,6 +84,10 @@ def _torch_conv2d(torch: Any, image: Any, weights: Any) -> Any:
         return torch.conv2d(image[None, None], weights[None, None], padding="same")[0, 0]
 
 
+def _torch_attention(torch: Any, q: Any, k: Any, v: Any, causal: bool) -> Any:
+    return torch.nn.functional.scaled_dot_product_attention(q, k, v, is_causal=causal)
+
+
 _TORCH_VERSIONS: dict[str, Callable[..., Any]] = {
     "matmul": lambda torch, a, b: torch.mm(a, b),
     "vector_add": lambda torch, a, b: torch.add(a, b),
@@ -93,17 +97,29 @@ _TORCH_VERSIONS: dict[str, Callable[..., Any]] = {
     "conv2d": _torch_conv2d,
     "softmax": lambda torch, x: torch.softmax(x, -1),
     "layer_norm": lambda torch, x, gain, bias: torch.layer_norm(x, gain.shape, gain, bias),
+    "attention": _torch_attention,
 }
 
 
 def _torch(problem: Problem) -> Ready:
     torch = optional_library("torch")
     tensors = map(torch.from_dlpack, problem.on_device)
-    queue = partial(_TORCH_VERSIONS[problem.operation.name], torch, *tensors)
+    queue = partial(
+        _TORCH_VERSIONS[problem.operation.name], torch, *tensors, **problem.operation.options
+    )
     return Ready(queue, lambda: queue().cpu().numpy())
 
 
-_PEERS = {COPY: _copy, CUB: _cub, TORCH: _torch}
+def _torch_flash(problem: Problem) -> Ready:
+    """FlashAttention-2 in FP16. It is called directly, as PyTorch might choose another back end."""
+    torch = optional_library("torch")
+    tensors = [torch.from_dlpack(array).half() for array in problem.on_device]
+    flash = torch.ops.aten._scaled_dot_product_flash_attention.default
+    queue = partial(flash, *tensors, is_causal=problem.operation.options["causal"])
+    return Ready(queue, lambda: queue()[0].cpu().numpy())
+
+
+_PEERS = {COPY: _copy, CUB: _cub, TORCH: _torch, TORCH_FLASH: _torch_flash}
 
 
 def peers_of(operation: Operation) -> list[str]:
@@ -111,14 +127,18 @@ def peers_of(operation: Operation) -> list[str]:
         COPY: operation.unit == "GB/s",
         CUB: operation.name in _CUB_RESULTS,
         TORCH: operation.name in _TORCH_VERSIONS,
+        TORCH_FLASH: operation.name == "attention",
     }
     return [name for name, has_it in offered.items() if has_it and name not in operation.rungs]
 
 
 def why_unavailable(name: str) -> str:
     """On a GPU. Empty if it can run."""
-    lacks_torch = name.startswith(TORCH) and optional_library("torch") is None
-    return "PyTorch is not installed, or was built without CUDA" if lacks_torch else ""
+    if name.startswith(TORCH) and optional_library("torch") is None:
+        return "PyTorch is not installed, or was built without CUDA"
+    if name == TORCH_FLASH and optional_library("torch").cuda.get_device_capability() < (8, 0):
+        return "PyTorch's FlashAttention needs sm_80 or later"
+    return ""
 
 
 def prepare(name: str, problem: Problem) -> Ready:
