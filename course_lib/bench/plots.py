@@ -69,9 +69,10 @@ def counted(result: Figures) -> Picture:
         "global memory (32-byte sectors)": [row.sectors for row in result.counts],
         "shared memory (wavefronts)": [row.wavefronts for row in result.counts],
     }
-    for axes, (name, values) in zip(
-        figure.subplots(1, 2, sharey=True), panels.items(), strict=True
-    ):
+    if not any(row.wavefronts for row in result.counts):
+        panels.popitem()
+    row_of_axes = figure.subplots(1, len(panels), sharey=True, squeeze=False)[0]
+    for axes, (name, values) in zip(row_of_axes, panels.items(), strict=True):
         _draw_bars(axes, result, kernels, values, [f"{value:,}" for value in values])
         axes.spines[["top", "right"]].set_visible(False)
         axes.set(xlabel=name, xlim=(0, 1.35 * max(*values, 1)))
