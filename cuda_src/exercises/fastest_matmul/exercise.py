@@ -1,28 +1,12 @@
-from course_lib.arrays.accuracy import error_bound
 from course_lib.exercises.budgets import bytes_loaded
-from course_lib.exercises.spec import Exercise, Medal
+from course_lib.exercises.products import PAST_LARGE_TILES, product_exercise
+from course_lib.exercises.spec import Medal
 
 MULTIPLY_ADDS = 128 * 128 * 64
 
-EXERCISE = Exercise(
-    launcher="void fastest_matmul(const float* a, const float* b, float* c, int m, int n, int k)",
-    sizes=[
-        {"m": m, "n": n, "k": k}
-        for m, n, k in [
-            (1, 1, 1),
-            (5, 7, 3),
-            (131, 9, 70),
-            (10, 261, 37),
-            (133, 140, 20),
-            (128, 128, 64),
-        ]
-    ],
-    inputs=lambda random, m, n, k: {
-        "a": random.normal(size=(m, k)),
-        "b": random.normal(size=(k, n)),
-    },
-    reference=lambda a, b: {"c": a @ b},
-    tolerance=lambda a, b: error_bound(a, b),
+EXERCISE = product_exercise(
+    "fastest_matmul",
+    [*PAST_LARGE_TILES, (128, 128, 64)],
     # Any reuse will do to pass. The medals are the contest.
     budgets=[
         bytes_loaded(
@@ -44,5 +28,4 @@ EXERCISE = Exercise(
         Medal("silver", "warp_tiled", 0.95),
         Medal("gold", "cublas", 0.95),
     ],
-    timed_sizes={"m": 2048, "n": 2048, "k": 2048},
 )

@@ -1,22 +1,13 @@
-from course_lib.arrays.accuracy import error_bound
 from course_lib.exercises.budgets import global_sectors
-from course_lib.exercises.spec import Budget, Exercise
+from course_lib.exercises.products import product_exercise
+from course_lib.exercises.spec import Budget
 
 M, N, K = 64, 96, 128
 SECTORS_WITH_TILES_OF_16 = 2 * M * N * K // 16 // 8
 
-EXERCISE = Exercise(
-    launcher="void tiled_matmul(const float* a, const float* b, float* c, int m, int n, int k)",
-    sizes=[
-        {"m": m, "n": n, "k": k}
-        for m, n, k in [(1, 1, 1), (2, 3, 4), (5, 70, 7), (67, 35, 83), (M, N, K)]
-    ],
-    inputs=lambda random, m, n, k: {
-        "a": random.normal(size=(m, k)),
-        "b": random.normal(size=(k, n)),
-    },
-    reference=lambda a, b: {"c": a @ b},
-    tolerance=lambda a, b: error_bound(a, b),
+EXERCISE = product_exercise(
+    "tiled_matmul",
+    [(1, 1, 1), (2, 3, 4), (5, 70, 7), (67, 35, 83), (M, N, K)],
     budgets=[
         global_sectors(
             SECTORS_WITH_TILES_OF_16 * 9 // 8,
@@ -33,7 +24,6 @@ EXERCISE = Exercise(
         ),
     ],
     rivals=["coalesced", "tiled_16", "tiled", "cublas"],
-    timed_sizes={"m": 2048, "n": 2048, "k": 2048},
     hints=[
         "Each step along k has four parts: fetch, barrier, multiply, barrier.",
         "Lay the block over each tile. A's has the block's rows and starts at column k0. B's "

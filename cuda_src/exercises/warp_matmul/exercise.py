@@ -1,28 +1,11 @@
-from course_lib.arrays.accuracy import error_bound
-from course_lib.exercises.budgets import bytes_loaded
-from course_lib.exercises.spec import Budget, Exercise
+from course_lib.exercises.products import PAST_LARGE_TILES, block_tiles, product_exercise
+from course_lib.exercises.spec import Budget
 
 MULTIPLY_ADDS = 128 * 128 * 64
 
-EXERCISE = Exercise(
-    launcher="void warp_matmul(const float* a, const float* b, float* c, int m, int n, int k)",
-    sizes=[
-        {"m": m, "n": n, "k": k}
-        for m, n, k in [
-            (1, 1, 1),
-            (5, 7, 3),
-            (131, 9, 70),
-            (10, 261, 37),
-            (133, 140, 20),
-            (128, 128, 64),
-        ]
-    ],
-    inputs=lambda random, m, n, k: {
-        "a": random.normal(size=(m, k)),
-        "b": random.normal(size=(k, n)),
-    },
-    reference=lambda a, b: {"c": a @ b},
-    tolerance=lambda a, b: error_bound(a, b),
+EXERCISE = product_exercise(
+    "warp_matmul",
+    [*PAST_LARGE_TILES, (128, 128, 64)],
     budgets=[
         Budget(
             "wavefronts to read the tiles",
@@ -40,12 +23,7 @@ EXERCISE = Exercise(
             4,
             "lanes that store together meet in the same banks: pad that tile's rows by 4 floats",
         ),
-        bytes_loaded(
-            "global",
-            4 * MULTIPLY_ADDS // 16,
-            "a block loads too much for the outputs that it makes: share tiles of A and B that "
-            "cover at least 32 x 32 of C",
-        ),
+        block_tiles(MULTIPLY_ADDS),
     ],
     hints=[
         "Use 256 threads for a 128 x 128 tile, and store A's tile transposed, as a_tile[16][132].",
@@ -56,5 +34,4 @@ EXERCISE = Exercise(
         "and column x + j / 4 * 32 + j % 4.",
     ],
     rivals=["thread_tiled", "register_tiled", "warp_tiled"],
-    timed_sizes={"m": 2048, "n": 2048, "k": 2048},
 )

@@ -1,28 +1,14 @@
-from course_lib.arrays.accuracy import error_bound
 from course_lib.exercises.budgets import bytes_loaded
-from course_lib.exercises.spec import Budget, Exercise
+from course_lib.exercises.products import PAST_LARGE_TILES, product_exercise
+from course_lib.exercises.spec import Budget
 
 MULTIPLY_ADDS = 128 * 128 * 64
 
-EXERCISE = Exercise(
-    launcher="void wmma_matmul(const half* a, const half* b, float* c, int m, int n, int k)",
-    sizes=[
-        {"m": m, "n": n, "k": k}
-        for m, n, k in [
-            (1, 1, 1),
-            (5, 7, 3),
-            (131, 9, 70),
-            (10, 261, 37),
-            (133, 136, 24),
-            (128, 128, 64),
-        ]
-    ],
-    inputs=lambda random, m, n, k: {
-        "a": random.normal(size=(m, k)),
-        "b": random.normal(size=(k, n)),
-    },
-    reference=lambda a, b: {"c": a @ b},
-    tolerance=lambda a, b: error_bound(a, b),
+EXERCISE = product_exercise(
+    "wmma_matmul",
+    # The fifth has ragged tiles, and rows of whole float4s.
+    [*PAST_LARGE_TILES[:4], (133, 136, 24), (128, 128, 64)],
+    element="half",
     budgets=[
         Budget(
             "tensor-core products",
@@ -47,5 +33,4 @@ EXERCISE = Exercise(
         "store_matrix_sync writes all 16 x 16. Store to shared memory, and copy to C with a guard.",
     ],
     rivals=["double_buffered", "cublas", "cublas_fp16"],
-    timed_sizes={"m": 2048, "n": 2048, "k": 2048},
 )

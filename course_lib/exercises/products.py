@@ -1,0 +1,49 @@
+"""What the exercises on C = A B have in common."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from course_lib.arrays.accuracy import error_bound
+from course_lib.exercises.budgets import Budget, bytes_loaded
+from course_lib.exercises.spec import Exercise
+
+Shape = tuple[int, int, int]  # m, n and k
+# Each side in turn is ragged, and longer than any sensible tile.
+PAST_LARGE_TILES = ((1, 1, 1), (5, 7, 3), (131, 9, 70), (10, 261, 37), (133, 140, 20))
+
+
+def product_exercise(
+    name: str, shapes: Sequence[Shape], element: str = "float", **fields: Any
+) -> Exercise:
+    """A row-major product, held to the ladder's accuracy rule. `fields` add to it, or overrule."""
+    usual: dict[str, Any] = {
+        "launcher": f"void {name}(const {element}* a, const {element}* b, float* c, "
+        "int m, int n, int k)",
+        "sizes": [{"m": m, "n": n, "k": k} for m, n, k in shapes],
+        "inputs": lambda random, m, n, k: {
+            "a": random.normal(size=(m, k)),
+            "b": random.normal(size=(k, n)),
+        },
+        "reference": lambda a, b: {"c": a @ b},
+        "tolerance": lambda a, b: error_bound(a, b),
+        "timed_sizes": {"m": 2048, "n": 2048, "k": 2048},
+    }
+    return Exercise(**usual | fields)
+
+
+def register_patches(multiply_adds: int) -> Budget:
+    return bytes_loaded(
+        "shared",
+        4 * multiply_adds // 2,
+        "each value that is read from a tile is used too few times: give a thread at least "
+        "4 x 4 outputs, and at each step copy its values of A and B into local arrays first",
+    )
+
+
+def block_tiles(multiply_adds: int) -> Budget:
+    return bytes_loaded(
+        "global",
+        4 * multiply_adds // 16,
+        "a block loads too much for the outputs that it makes: share tiles of A and B that "
+        "cover at least 32 x 32 of C",
+    )
