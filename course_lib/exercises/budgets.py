@@ -52,6 +52,16 @@ def barriers(limit: int, advice: str) -> Budget:
     )
 
 
+def storing_threads(at_least: int, advice: str) -> Budget:
+    return Budget(
+        "threads that stored a result",
+        lambda trace: sum(launch.storing_threads for launch in trace.launches),
+        at_least,
+        advice,
+        at_least=True,
+    )
+
+
 def narrow_bytes(space: str, op: str, limit: int, advice: str, width: int = 16) -> Budget:
     return Budget(
         f"bytes in {space} {op}s of under {width} bytes",

@@ -65,8 +65,14 @@ def locals_start_as(contents: str) -> tuple[str, ...]:
 
 
 class Harness:
-    def __init__(self, answer: Answer, compiler: Compiler, flags: Sequence[str] = ()) -> None:
-        """Builds, or raises Rejection."""
+    def __init__(
+        self,
+        answer: Answer,
+        compiler: Compiler,
+        flags: Sequence[str] = (),
+        helpers: Sequence[str] = (),
+    ) -> None:
+        """Builds, or raises Rejection. `helpers` are among its headers, and are compiled apart."""
         self.answer, spec = answer, answer.spec
         folder = lay_out(answer.headers, Path(tempfile.mkdtemp(dir=answer.scratch), "build"))
         self._folder = folder
@@ -75,8 +81,9 @@ class Harness:
             # Otherwise a sum that is never set to zero would pass or fail by luck.
             flags = [*locals_start_as("pattern"), *flags]
         flags = ("-w", *flags, *["-I."] * bool(answer.headers))
+        sources = tuple(folder / name for name in helpers)
         recipe = building.Recipe(
-            answer.source, f"{answer.name}.cu", compiler, flags, only=spec.function
+            answer.source, f"{answer.name}.cu", compiler, flags, sources, spec.function
         )
         self._library = self._build(recipe, folder)
         self._launcher = self._find_launcher(spec)

@@ -13,6 +13,7 @@ from course_lib.exercises.diagnosis import explained_rejection, plain_rejection
 from course_lib.exercises.evidence import Evidence
 from course_lib.exercises.harness import Answer, Harness
 from course_lib.exercises.spec import Exercise
+from course_lib.exercises.timing import with_time, with_time_on_cpu
 from course_lib.exercises.trials import trace_with_whole_vectors
 from course_lib.exercises.verdict import Cause, Rejection
 from course_lib.exercises.verdict import Status as Status
@@ -85,23 +86,11 @@ def _spend_budgets(spec: Exercise, trace: Evidence, case: Case) -> tuple[list[st
     return missed, "\n".join(lines)
 
 
-def _time_on_gpu(harness: Harness, cases: Sequence[Case], verdict: Verdict) -> Verdict:
-    """Checks it there too. Its speed is no part of the grade."""
+def _on_gpu(harness: Harness, cases: Sequence[Case], verdict: Verdict) -> Verdict:
     for one in attempt(harness, cases):
         if not one.is_right:
             raise plain_rejection(one, " on the GPU")
-    if (sizes := harness.answer.spec.sizes_to_time) is None:
-        return verdict
-    case = Case.make(harness.answer.spec, sizes)
-    try:
-        with harness.start() as worker:
-            run = harness.run(worker, case, timed=True)
-    except CallFailed as fault:
-        return replace(verdict, speed=f"It was not timed, as it fails at {case.label}: {fault}")
-    if mismatch := Attempt.of(case, run).mismatch:
-        return replace(verdict, speed=f"It was not timed. At {case.label}, {mismatch.example}")
-    speed = f"{1000 * run.seconds:.3g} ms on this GPU at {case.label}"
-    return replace(verdict, speed=speed, seconds=run.seconds)
+    return verdict if harness.answer.spec.runs_in == "host" else with_time(harness, verdict)
 
 
 def judge_built(
@@ -124,6 +113,8 @@ def judge_built(
         for space in ("global", "shared")
         for quantity in ("requests", "transactions")
     )
+    if any(work.kind == "library" for work in trace.queue) or spec.runs_in == "host":
+        counts = ()  # a trace does not see that work
     verdict = Verdict(name, Status.PASSED, account, summary="passed", counts=counts)
     if not missed:
         return verdict
@@ -142,6 +133,7 @@ def judge(
     hidden: bool = True,
     even_untouched: bool = False,
     explain: bool = True,
+    time_host_code: bool = False,
 ) -> Verdict:
     """`headers` are the student's, by their paths from the answer. `seed` draws other inputs.
 
@@ -157,7 +149,10 @@ def judge(
             headers = folder.headers_for(source, headers or {})
             answer = Answer(folder.spec, folder.name, source, headers, Path(scratch))
             verdict = judge_built(Harness(answer, simulator), public, others, explain=explain)
-            return _time_on_gpu(Harness(answer, gpu), public + others, verdict) if gpu else verdict
+            verdict = _on_gpu(Harness(answer, gpu), public + others, verdict) if gpu else verdict
+            if time_host_code and folder.spec.runs_in == "host" and folder.spec.sizes_to_time:
+                return with_time_on_cpu(answer, verdict)
+            return verdict
     except Rejection as rejection:
         return rejection.verdict(folder.name)
     except BackendError:

@@ -26,8 +26,13 @@ def on_the_ladder(spec: Exercise, verdict: Verdict) -> Benchmark:
     rivals = list(dict.fromkeys([*spec.rivals, *(medal.rung for medal in spec.medals)]))
     figures = replace(benchmark(rivals, [shape], operation), yours=[name])
     if verdict.seconds:
-        own = measurement("device", name, Problem(operation, shape), verdict.seconds, on_gpu=True)
+        on_gpu = spec.runs_in != "host"
+        suite, problem = "device" if on_gpu else "cpu", Problem(operation, shape)
+        own = measurement(suite, name, problem, verdict.seconds, on_gpu=on_gpu)
         return replace(figures, rows=[*figures.rows, own])
+    if not verdict.counts:
+        note = f"{name} has no bar: it was not timed, and a trace cannot see its work."
+        return replace(figures, notes=[*figures.notes, note])
     problem = Problem(operation, spec.on_ladder(spec.sizes[-1]))
     counts = [
         count_function(rival, traceable_rung(operation, rival), problem)
@@ -41,6 +46,9 @@ def on_the_ladder(spec: Exercise, verdict: Verdict) -> Benchmark:
 def about_medals(spec: Exercise, figures: Benchmark) -> str:
     [name] = figures.yours
     if name not in figures.kernels:
+        goals = f"A medal takes a time measured on a GPU: {'; '.join(map(_goal, spec.medals))}."
+        if not figures.counts:
+            return goals
         *rivals, own = figures.counts
         matched = [
             rival.kernel
@@ -48,7 +56,7 @@ def about_medals(spec: Exercise, figures: Benchmark) -> str:
             if own.sectors <= rival.sectors and own.wavefronts <= rival.wavefronts
         ]
         return (
-            f"A medal takes a time measured on a GPU: {'; '.join(map(_goal, spec.medals))}.\n"
+            f"{goals}\n"
             "With no time, counts stand in, and they promise no speed. Yours needs no more sectors "
             f"and no more wavefronts than: {', '.join(matched) or 'none of these rungs yet'}."
         )

@@ -113,7 +113,8 @@ def check(
     _note_if_unchanged(path, headers)
     active = compilers.active_compiler()
     gpu = active if isinstance(active, compilers.GpuCompiler) else None
-    verdict = judge(folder, source, compilers.simulator_compiler(), gpu, headers=headers)
+    simulator = compilers.simulator_compiler()
+    verdict = judge(folder, source, simulator, gpu, headers=headers, time_host_code=ladder)
     if verdict.status is Status.NOT_STARTED:
         verdict = replace(verdict, explanation=_starter_findings(folder, source))
     record_attempt(folder.name, verdict.status.value)

@@ -33,10 +33,10 @@ class Verdict:
     status: Status
     explanation: str = ""
     mismatch: Mismatch | None = None
-    speed: str = ""  # measured on a GPU; no part of the grade
+    speed: str = ""  # measured, and never simulated; no part of the grade
     cause: Cause = Cause.NONE
     summary: str = ""  # one line
-    seconds: float | None = None  # on a GPU, at the timed sizes
+    seconds: float | None = None  # at the timed sizes
     counts: tuple[int, ...] = ()  # global requests, sectors, shared requests and wavefronts
 
     @property

@@ -28,7 +28,9 @@ class Watched {
   Watched(const float* data, ModelCache& cache) : data_(const_cast<float*>(data)), cache_(cache) {}
 
   float& operator[](long index) const {
+#ifndef COURSE_TIMED  // cl.check leaves the model out when it times your loops
     cache_.touch(data_ + index / 16 * 16);
+#endif
     return data_[index];
   }
 

@@ -36,6 +36,8 @@ EXERCISE = Exercise(
             "two matrices",
         )
     ],
+    rivals=["cpu_ijk", "cpu_ikj", "cpu_blocked"],
+    timed_sizes={"m": 512, "n": 512, "k": 512},
     runs_in="host",
     hints=[
         "Two outer loops choose a piece of B. Inside them goes i-k-j, kept to that piece.",

@@ -3,7 +3,9 @@ from collections.abc import Callable
 import numpy as np
 
 from course_lib.exercises.requirements import calls_library
-from course_lib.exercises.spec import Exercise, Values
+from course_lib.exercises.spec import Budget, Exercise, Values
+
+PASSES = ("library", "kernel", "copy", "fill")
 
 
 def inputs(
@@ -12,7 +14,7 @@ def inputs(
     """Each matrix is the left part of one that is wider, each by its own amount."""
     a_rows, a_cols = (k, m) if transpose_a else (m, k)
     b_rows, b_cols = (n, k) if transpose_b else (k, n)
-    lda, ldb, ldc = a_cols + 1, b_cols + 4, n + 2
+    lda, ldb, ldc = a_cols + 4, b_cols + 12, n + 8
     return {
         "alpha": random.uniform(1.5, 2),
         "beta": random.uniform(-0.75, -0.25),
@@ -69,6 +71,16 @@ EXERCISE = Exercise(
         ),
     },
     requires=[calls_library("gemm")],
+    budgets=[
+        Budget(
+            "launches, copies and library calls after the first",
+            lambda trace: sum(work.kind in PASSES for work in trace.queue) - 1,
+            0,
+            "each is another trip through memory. One call can transpose, scale and add",
+        )
+    ],
+    rivals=["tiled", "cublas"],
+    timed_sizes={"m": 2048, "n": 2048, "k": 2048, "transpose_a": 0, "transpose_b": 0},
     runs_in="library",
     hints=[
         "Ask cuBLAS for the transpose of C, which is op(B) transposed times op(A) transposed.",
