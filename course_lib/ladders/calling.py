@@ -134,7 +134,8 @@ def _view_out(operation: Operation, out: Any, shape: Shape, inputs: list[DeviceV
     if view.shape != shape:
         raise ValueError(f"out has shape {view.shape}, and the result has shape {shape}")
     for other in inputs:
-        in_place = operation.in_place_is_safe and view.address == other.address
+        same = (view.address, view.nbytes) == (other.address, other.nbytes)
+        in_place = operation.in_place_is_safe and same
         if not in_place and view.overlaps(other):
             raise ValueError("out overlaps an input, which would be overwritten while it is read")
     return view

@@ -54,7 +54,7 @@ class _Plan:
             if stream is not None and its_stream != stream:
                 return None
             overlaps = address < end and start < address + size
-            if overlaps and not (self.in_place_is_safe and address == start):
+            if overlaps and not (self.in_place_is_safe and address == start and size == out_bytes):
                 return None
             addresses.append(address)
             stream = its_stream
