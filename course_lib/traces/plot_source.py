@@ -48,7 +48,7 @@ def _rows(costs: list[LineCost], sources: dict[str, str]) -> list[tuple[str, str
         rows.append((f"{Path(file).name}", None))
         for number in shown:
             if number - 1 not in shown and number != shown[0]:
-                rows.append(("   ⋮", None))
+                rows.append(("   …", None))
             if number <= len(lines):
                 rows.append((f"{number:4}  {lines[number - 1]}"[: _COLUMNS + 6], None))
             for cost in (cost for cost in here if cost.line == number):
