@@ -4,6 +4,7 @@ from course_lib.draw.banks import wide_read
 from course_lib.draw.flows import chain, host_and_device, kernel_arguments, timeline
 from course_lib.draw.fragments import mma_lanes, swizzle
 from course_lib.draw.layouts import column_major, float_formats, inner_loops, row_major
+from course_lib.draw.sums import compaction, doubling, look_back, three_steps, tree
 from course_lib.draw.threads import grid, grid_over_matrix, multiprocessors, shuffles, warps
 from course_lib.draw.tiles import (
     dot_product,
@@ -18,7 +19,9 @@ from course_lib.draw.worked_tiles import numbered_tiles
 __all__ = [
     "chain",
     "column_major",
+    "compaction",
     "dot_product",
+    "doubling",
     "float_formats",
     "fragment_tiles",
     "grid",
@@ -26,6 +29,7 @@ __all__ = [
     "host_and_device",
     "inner_loops",
     "kernel_arguments",
+    "look_back",
     "mma_lanes",
     "multiprocessors",
     "numbered_tiles",
@@ -34,8 +38,10 @@ __all__ = [
     "row_major",
     "shuffles",
     "swizzle",
+    "three_steps",
     "tile_steps",
     "timeline",
+    "tree",
     "warp_tiles",
     "warps",
     "wide_read",

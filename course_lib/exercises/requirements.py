@@ -161,6 +161,25 @@ def threads_that_store(at_least: Callable[..., int]) -> Requirement:
     return check
 
 
+def blocks_that_load(array: str, at_least: int) -> Requirement:
+    """Some launch that reads this array has that many blocks."""
+
+    def check(trace: Trace) -> str | None:
+        grids = [
+            math.prod(launch.grid)
+            for launch in trace.launches
+            if any((cost.array, cost.op) == (array, "load") for cost in launch.lines)
+        ]
+        if not grids or max(grids) >= at_least:
+            return None
+        return (
+            f"only {counted(max(grids), 'block')} read {array}, and the task shares that among at "
+            f"least {at_least}: a block runs on one multiprocessor"
+        )
+
+    return check
+
+
 def calls_library(name: str, times: int | None = None) -> Requirement:
     """`name` is any part of the function's, such as "gemm". With `times`, nothing else may run."""
 
