@@ -1,12 +1,10 @@
 // A thread for each output, reading its pixels and the weights from global memory.
 #include "conv2d.cuh"
 
-constexpr int BM = 8, BN = 32;
-
 __global__ void direct(const float* image, const float* weights, float* out, int rows, int cols,
                        int height, int width) {
-  int row = block_row() * BM + threadIdx.y;
-  int col = blockIdx.x * BN + threadIdx.x;
+  int row = block_row() * blockDim.y + threadIdx.y;
+  int col = blockIdx.x * blockDim.x + threadIdx.x;
   if (row >= rows || col >= cols) return;
 
   float sum = 0;
@@ -17,9 +15,10 @@ __global__ void direct(const float* image, const float* weights, float* out, int
   out[size_t(row) * cols + col] = sum;
 }
 
+// The later rungs come back to this one for weights that are too large for them.
 void conv2d_direct(const float* image, const float* weights, float* out, int rows, int cols,
                    int height, int width, cudaStream_t stream) {
-  direct<<<grid_over(rows, cols, BM, BN), dim3(BN, BM), 0, stream>>>(image, weights, out, rows,
-                                                                     cols, height, width);
+  direct<<<grid_over(rows, cols, 8, 32), dim3(32, 8), 0, stream>>>(image, weights, out, rows, cols,
+                                                                   height, width);
   CHECK(cudaGetLastError());
 }

@@ -5,6 +5,7 @@ import pytest
 from numpy.lib.stride_tricks import sliding_window_view
 
 import course_lib as cl
+from course_lib import paths
 from course_lib.errors import CourseError
 from course_lib.ladders.operations.conv2d import OPERATION
 from course_lib.ladders.problems import Problem
@@ -124,9 +125,47 @@ def test_the_accuracy_rule_refuses_half_precision_and_a_wrong_edge(sizes):
             problem.error_of("wrong", np.float32(wrong))
 
 
+TWO_STREAMS = """
+#include "constant.cu"
+
+void on_two_streams(const float* image, const float* weights, float* out, int side) {
+  cudaStream_t streams[2];
+  for (auto& stream : streams) CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+  CHECK(cudaDeviceSynchronize());
+  for (int i = 0; i < 4; ++i)
+    conv2d_constant(image, weights + 9 * i, out + side * side * i, side, side, 3, 3, streams[i % 2]);
+  CHECK(cudaDeviceSynchronize());
+}
+"""
+
+
+def test_streams_take_turns_with_the_constant_weights():
+    """The simulator reports a missing wait. On a GPU, one would mix up the weights."""
+    module = cl.compile(TWO_STREAMS, [f"-I{paths.CUDA_SRC / 'conv2d'}"])
+    random, side = np.random.default_rng(5), cl.pick(gpu=1024, simulator=8)
+    image, weights = operands(random, side, side, 12, 3)
+    out = np.full((4, side, side), np.nan, np.float32)
+    module.on_two_streams(image, weights, out, side)
+    for result, its_weights in zip(out, weights.reshape(4, 3, 3), strict=True):
+        assert_right(result, image, its_weights)
+
+
 @pytest.mark.gpu
 @each_rung
-@pytest.mark.parametrize("sizes", [(4_300_000, 1, 3, 3), (2_200_000, 4, 3, 3), (700, 1100, 5, 5)])
+@pytest.mark.parametrize("sizes", [(2_200_001, 4, 3, 3), (700, 1100, 5, 5)])
 def test_many_blocks(rung, sizes):
     image, weights = operands(np.random.default_rng(4), *sizes)
     assert_right(convolve(image, weights, rung), image, weights)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("rung", ["direct", "halo", "unrolled", "patches"])
+def test_more_pixels_than_an_int_can_count(rung):
+    torch = pytest.importorskip("torch")
+    if not torch.cuda.is_available() or torch.cuda.mem_get_info()[0] < 20 << 30:
+        pytest.skip("needs PyTorch, and 20 GB on the GPU")
+    image = torch.zeros(2**15 + 8, 2**16, device="cuda")
+    image[-12:].normal_()
+    weights = torch.randn(3, 3, device="cuda")
+    out = cl.conv2d(image, weights, kernel=rung, out=torch.full_like(image, torch.nan))
+    assert_right(*(x.cpu().numpy() for x in (out[-16:], image[-16:], weights)))

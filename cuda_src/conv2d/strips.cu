@@ -1,0 +1,40 @@
+// As halo, but a thread's TM outputs lie one above another. They share most of their pixels, which
+// slide through a window of registers.
+#include "halo_tile.cuh"
+
+// SIDE is for the next rung. At 0 the weights may have any shape.
+template <int SIDE>
+__global__ void __launch_bounds__(THREADS)
+    strips(const float* image, float* out, int rows, int cols, int height, int width) {
+  if (SIDE > 0) height = width = SIDE;
+  extern __shared__ float tile[];
+  load_tile(tile, image, rows, cols, height, width);
+  __syncthreads();  // the tile is complete before anyone reads it
+
+  int tile_cols = BN + width - 1, top = threadIdx.y * TM;
+  float sums[TM] = {};
+  for (int x = 0; x < width; ++x) {
+    const float* column = tile + top * tile_cols + threadIdx.x + x;
+    float window[TM];
+#pragma unroll
+    for (int i = 1; i < TM; ++i) window[i] = column[(i - 1) * tile_cols];
+#pragma unroll 8
+    for (int y = 0; y < height; ++y) {
+#pragma unroll
+      for (int i = 1; i < TM; ++i) window[i - 1] = window[i];
+      window[TM - 1] = column[(y + TM - 1) * tile_cols];
+#pragma unroll
+      for (int i = 0; i < TM; ++i) sums[i] += constant_weights[y * width + x] * window[i];
+    }
+  }
+
+  int row = block_row() * BM + top, col = blockIdx.x * BN + threadIdx.x;
+#pragma unroll
+  for (int i = 0; i < TM; ++i)
+    if (row + i < rows && col < cols) out[size_t(row + i) * cols + col] = sums[i];
+}
+
+void conv2d_strips(const float* image, const float* weights, float* out, int rows, int cols,
+                   int height, int width, cudaStream_t stream) {
+  launch_on_tiles<strips<0>>(image, weights, out, rows, cols, height, width, stream);
+}
