@@ -1,5 +1,6 @@
 """Limits on what a trace counts, so that a grade does not depend on the card."""
 
+import math
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -57,6 +58,16 @@ def storing_threads(at_least: int, advice: str) -> Budget:
         "threads that stored a result",
         lambda trace: sum(launch.storing_threads for launch in trace.launches),
         at_least,
+        advice,
+        at_least=True,
+    )
+
+
+def blocks_at_least(limit: int, advice: str) -> Budget:
+    return Budget(
+        "blocks in the largest launch",
+        lambda trace: max((math.prod(launch.grid) for launch in trace.launches), default=0),
+        limit,
         advice,
         at_least=True,
     )
