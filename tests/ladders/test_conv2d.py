@@ -132,8 +132,8 @@ void on_two_streams(const float* image, const float* weights, float* out, int si
   cudaStream_t streams[2];
   for (auto& stream : streams) CHECK(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
   CHECK(cudaDeviceSynchronize());
-  for (int i = 0; i < 4; ++i)
-    conv2d_constant(image, weights + 9 * i, out + side * side * i, side, side, 3, 3, streams[i % 2]);
+  for (int i = 0; i < 4; ++i, weights += 9, out += side * side)
+    conv2d_constant(image, weights, out, side, side, 3, 3, streams[i % 2]);
   CHECK(cudaDeviceSynchronize());
 }
 """
