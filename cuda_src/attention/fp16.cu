@@ -6,14 +6,8 @@
 
 namespace {
 
-#ifndef HALF_WARPS
-#define HALF_WARPS 4
-#define HALF_STRIPS 2
-#define HALF_BLOCKS 2
-#endif
 // With two strips to a warp, each square that it reads from shared memory is used twice.
-constexpr int WARPS = HALF_WARPS, STRIPS = HALF_STRIPS, THREADS = 32 * WARPS, WM = 16 * STRIPS,
-              BM = WM * WARPS;
+constexpr int WARPS = 4, STRIPS = 2, THREADS = 32 * WARPS, WM = 16 * STRIPS, BM = WM * WARPS;
 
 struct alignas(16) Stage {
   HalfTile k, v;
@@ -37,7 +31,7 @@ __device__ __forceinline__ void start_copy(HalfTile& tile, Matrix<const half> ma
 struct Queries {
   Square q[4], weights[4];
   Strip out = {};
-  float peak[2] = {-FLT_MAX, -FLT_MAX}, total[2] = {};
+  float top[2] = {-FLT_MAX, -FLT_MAX}, total[2] = {};
 
   __device__ __forceinline__ void load(Matrix<const half> matrix, int query0) {
 #pragma unroll
@@ -54,14 +48,14 @@ struct Queries {
   __device__ __forceinline__ void weigh(const Strip& products, float scale) {
 #pragma unroll
     for (int side = 0; side < 2; ++side) {
-      const float new_peak = fmaxf(peak[side], largest_in_row(products, side) * scale);
-      const float shrink = two_to_the(peak[side] - new_peak);
-      peak[side] = new_peak;
+      const float new_top = fmaxf(top[side], largest_in_row(products, side) * scale);
+      const float shrink = two_to_the(top[side] - new_top);
+      top[side] = new_top;
       total[side] *= shrink;
 #pragma unroll
       for (int j = 0; j < 8; ++j) {
-        const float x = two_to_the(products[j][2 * side] * scale - new_peak);
-        const float y = two_to_the(products[j][2 * side + 1] * scale - new_peak);
+        const float x = two_to_the(products[j][2 * side] * scale - new_top);
+        const float y = two_to_the(products[j][2 * side + 1] * scale - new_top);
         weights[j / 2][j % 2 * 2 + side] = bits_of(__floats2half2_rn(x, y));
         total[side] += x + y;
         out[j][2 * side] *= shrink, out[j][2 * side + 1] *= shrink;
@@ -69,7 +63,7 @@ struct Queries {
     }
   }
 
-  // Returns whether these outputs are in doubt. The peak's own weight is 1, unless it is so large
+  // Returns whether these outputs are in doubt. The top's own weight is 1, unless it is so large
   // that rounding it changed that.
   __device__ __forceinline__ bool store(Matrix<half> to, int query0) const {
     bool sure = true;
@@ -89,7 +83,7 @@ struct Queries {
   }
 };
 
-__global__ void __launch_bounds__(THREADS, HALF_BLOCKS) attend(Heads<half> heads) {
+__global__ void __launch_bounds__(THREADS, 2) attend(Heads<half> heads) {
   __shared__ Stage stages[2];
   const Head<half> head = head_of_block(heads);
   const auto [query0, key_end, block_key_end] = Place<BM, WM>(heads);

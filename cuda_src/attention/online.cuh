@@ -1,5 +1,5 @@
 // The three kernels in one, after Dao et al. (2022). A tile of scores is used where it is made. The
-// online softmax of Milakov and Gimelshein (2018) corrects the sums whenever a row's peak rises.
+// online softmax of Milakov and Gimelshein (2018) corrects the sums whenever a row's top rises.
 #pragma once
 
 #include <cfloat>
@@ -13,24 +13,24 @@ __device__ __forceinline__ void attend_online(const Head<T>& head, bool causal, 
   constexpr int TM = Patch<THREADS>::TM, TN = Patch<THREADS>::TN;
   for (int col0 = 0; col0 < head.v.cols; col0 += TILE) {
     Patch<THREADS> out;
-    float peak[TM], total[TM] = {};  // the total is of this thread's keys alone, until the end
+    float top[TM], total[TM] = {};  // the total is of this thread's keys alone, until the end
 #pragma unroll
-    for (int i = 0; i < TM; ++i) peak[i] = -FLT_MAX;  // finite, as -inf less -inf would be NaN
+    for (int i = 0; i < TM; ++i) top[i] = -FLT_MAX;  // finite, as -inf less -inf would be NaN
 
     for (int key0 = 0; key0 < key_end; key0 += TILE) {
       const Patch<THREADS> scores = score_tile<THREADS>(head, causal, query0, key0, tiles);
 #pragma unroll
       for (int i = 0; i < TM; ++i) {
-        float new_peak = peak[i];
+        float new_top = top[i];
 #pragma unroll
-        for (int j = 0; j < TN; ++j) new_peak = fmaxf(new_peak, scores.sums[i][j]);
-        new_peak = largest_among<16>(new_peak);
-        const float shrink = __expf(peak[i] - new_peak);
-        peak[i] = new_peak;
+        for (int j = 0; j < TN; ++j) new_top = fmaxf(new_top, scores.sums[i][j]);
+        new_top = largest_among<16>(new_top);
+        const float shrink = __expf(top[i] - new_top);
+        top[i] = new_top;
         total[i] *= shrink;
 #pragma unroll
         for (int j = 0; j < TN; ++j) {
-          const float weight = __expf(scores.sums[i][j] - new_peak);
+          const float weight = __expf(scores.sums[i][j] - new_top);
           tiles.a[out.row(i)][out.col(j)] = weight;
           total[i] += weight;
           out.sums[i][j] *= shrink;
@@ -45,7 +45,7 @@ __device__ __forceinline__ void attend_online(const Head<T>& head, bool causal, 
       const float whole = sum_among<16>(total[i]), share = 1 / whole;
 #pragma unroll
       for (int j = 0; j < TN; ++j) out.sums[i][j] *= share;
-      if (out.col(0) == i * TN) log_sum = peak[i] + logf(whole);
+      if (out.col(0) == i * TN) log_sum = top[i] + logf(whole);
     }
     const int own_row = threadIdx.x % 16, query = query0 + out.row(own_row);
     if (head.log_sums && own_row < TM && query < head.q.rows) head.log_sums[query] = log_sum;

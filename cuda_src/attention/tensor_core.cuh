@@ -13,11 +13,8 @@
 
 namespace split_attention {
 
-#ifndef SPLIT_WARPS
-#define SPLIT_WARPS 8
-#endif
-constexpr int WARPS = SPLIT_WARPS, THREADS = 32 * WARPS, BM = 16 * WARPS;
-constexpr float TOP = 0x1p15f, LOW_SCALE = 0x1p11f, LEAST_STEP = 0x1p-36f, ROUNDING = 0x1p-23f;
+constexpr int WARPS = 8, THREADS = 32 * WARPS, BM = 16 * WARPS;
+constexpr float LARGEST = 0x1p15f, LOW_SCALE = 0x1p11f, LEAST_STEP = 0x1p-36f, ROUNDING = 0x1p-23f;
 
 #if __CUDA_ARCH__ >= 800
 constexpr bool FETCHES_AHEAD = true;
@@ -108,8 +105,9 @@ struct Fetched {
   }
 };
 
-// a times b, or times its transpose. Tensor cores round towards zero, and that bias would grow with
-// the length. So they sum only one tile, and the small terms apart from the large.
+// a times b, or times its transpose, of which only the first `keys` rows matter. Tensor cores round
+// towards zero, and that bias would grow with the length. So they sum only one tile, and the small
+// terms apart from the large.
 template <bool TRANSPOSED>
 __device__ __forceinline__ void multiply(Strip& product, const SplitStrip& a, const SplitTile& b,
                                          int keys) {
@@ -117,7 +115,7 @@ __device__ __forceinline__ void multiply(Strip& product, const SplitStrip& a, co
 #pragma unroll
   for (int group = 0; group < 4; ++group) {
     // Without this branch ptxas reads the whole tile ahead, and runs out of registers.
-    if (16 * group >= keys) break;
+    if (group == 2 && keys <= BN / 2) break;
 #pragma unroll
     for (int step = 0; step < 4; ++step) {
       const int j = TRANSPOSED ? group : step, k = TRANSPOSED ? step : group;
@@ -139,7 +137,7 @@ __device__ __forceinline__ void multiply(Strip& product, const SplitStrip& a, co
 // of this lane's keys alone, until the end.
 struct Row {
   float q_unit;  // with the factor that makes a product a score
-  float peak = -FLT_MAX, total = 0;
+  float top = -FLT_MAX, total = 0;
   float largest_score_unit = 0, loss = 0;  // the loss of the output's sums, in least steps
 };
 
@@ -168,9 +166,9 @@ __device__ __forceinline__ bool store_row(const Head<float>& head, int query, co
   const float total = sum_among<4>(row.total), loss = sum_among<4>(row.loss) * LEAST_STEP;
   if (query >= head.out.rows) return false;
   // A score has WIDTH terms, in which either factor may lose a step. Whatever the key, the rule
-  // gives its score 4 roundings, and 2 for each unit of the peak.
-  const float score_loss = row.largest_score_unit * (2 * WIDTH * TOP * LEAST_STEP);
-  bool sure = score_loss <= ROUNDING * (1 + fabsf(row.peak) / 2);
+  // gives its score 4 roundings, and 2 for each unit of the top.
+  const float score_loss = row.largest_score_unit * (2 * WIDTH * LARGEST * LEAST_STEP);
+  bool sure = score_loss <= ROUNDING * (1 + fabsf(row.top) / 2);
   // It gives a sum 2 sqrt(length) + 8 roundings of its terms' magnitudes, which are at least its
   // own.
   const float least_sum = loss / (ROUNDING * (sqrtf(head.k.rows) + 4)), share = 1 / total;
@@ -183,7 +181,7 @@ __device__ __forceinline__ bool store_row(const Head<float>& head, int query, co
     *reinterpret_cast<float2*>(&own.at(0, 8 * j)) = make_float2(x * share, y * share);
   }
   if (head.log_sums && strip_col() == 0)
-    head.log_sums[query] = (row.peak + log2f(total / TOP)) / LOG2_E;
+    head.log_sums[query] = (row.top + log2f(total / LARGEST)) / LOG2_E;
   return !sure;
 }
 
@@ -220,27 +218,27 @@ static __global__ void __launch_bounds__(THREADS) attend(Heads<float> heads) {
       scores[i / 4][i % 4] = __fmul_rn(scores[i / 4][i % 4], rows[i % 4 / 2].q_unit * k_unit);
     hide_keys(scores, query0, key0, heads.length, heads.causal);
 
-    // Weights are taken from the tile's own peak, to fill FP16's range. So either the old sums
+    // Weights are taken from the tile's own top, to fill FP16's range. So either the old sums
     // shrink, or the new ones do.
     SplitStrip weights;
     float old_factor[2], new_factor[2];
 #pragma unroll
     for (int side = 0; side < 2; ++side) {
       Row& row = rows[side];
-      const float tile_peak = largest_in_row(scores, side), peak = fmaxf(row.peak, tile_peak);
+      const float tile_top = largest_in_row(scores, side), top = fmaxf(row.top, tile_top);
       float total = 0;
 #pragma unroll
       for (int i = 0; i < 16; ++i) {
         float& score = scores[i / 2][2 * side + i % 2];
-        total += score = two_to_the(score - tile_peak);
+        total += score = two_to_the(score - tile_top);
       }
-      weights.set(scores, side, TOP);
-      const float shrink_new = two_to_the(tile_peak - peak);
-      old_factor[side] = two_to_the(row.peak - peak), new_factor[side] = shrink_new * v_unit;
-      row.peak = peak;
-      row.total = row.total * old_factor[side] + total * TOP * shrink_new;
+      weights.set(scores, side, LARGEST);
+      const float shrink_new = two_to_the(tile_top - top);
+      old_factor[side] = two_to_the(row.top - top), new_factor[side] = shrink_new * v_unit;
+      row.top = top;
+      row.total = row.total * old_factor[side] + total * LARGEST * shrink_new;
       // Each value may lose a step, times its weight. So may each of 16 weights, times its value.
-      row.loss = row.loss * old_factor[side] + (total + 16) * TOP * new_factor[side];
+      row.loss = row.loss * old_factor[side] + (total + 16) * LARGEST * new_factor[side];
       row.largest_score_unit = fmaxf(row.largest_score_unit, row.q_unit * k_unit);
     }
 

@@ -180,6 +180,11 @@ def test_bad_input_is_named():
         cl.attention(*[np.broadcast_to(np.float32(0), (2**16, 2**15, 1, 1))] * 3)
 
 
+def test_a_matrix_too_large_for_the_device_is_refused():
+    with pytest.raises(cl.CudaError, match="three_kernels needs 4000 GB"):
+        cl.attention(*np.zeros((3, 1, 1, 10**6, 1)), kernel="three_kernels")
+
+
 MINE = """
 #include "tensor_core.cuh"
 void always_masked(const float* q, const float* k, const float* v, float* out, int batch, int heads,

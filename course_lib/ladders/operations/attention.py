@@ -13,7 +13,7 @@ from course_lib.launch.signature import Form, Signature, parameter
 MAX_ROWS = 2**31 - 2**16  # kernels count rows and columns with an int, and step a tile past them
 _SIZES = ("batch", "heads", "length", "width")
 _ROUNDING = 2.0**-23
-_SCORES_CHECKED = 2**23
+_SCORES_CHECKED = 2**21
 
 
 def _measure(q: Shape, k: Shape, v: Shape) -> tuple[Sizes, Shape]:
@@ -39,13 +39,13 @@ def _seen(length: int, causal: bool) -> Any:
     return np.tri(length, dtype=bool) if causal else np.ones((length, length), bool)
 
 
-def _below_peak(q: Any, k: Any, causal: bool) -> Any:
+def _below_top(q: Any, k: Any, causal: bool) -> Any:
     scores = np.where(_seen(q.shape[-2], causal), _scores(q, k), -np.inf)
     return scores - scores.max(-1, keepdims=True)
 
 
 def reference(q: Any, k: Any, v: Any, causal: bool) -> Any:
-    weights = np.exp(_below_peak(q, k, causal))
+    weights = np.exp(_below_top(q, k, causal))
     return weights @ v / weights.sum(-1, keepdims=True)
 
 
@@ -55,7 +55,7 @@ def tolerance(q: Any, k: Any, v: Any, causal: bool) -> Any:
     The weighted sum and the total are dot products too, and weights under 2**-126 may vanish.
     """
     length, width = q.shape[-2:]
-    seen, below = _seen(length, causal), _below_peak(q, k, causal)
+    seen, below = _seen(length, causal), _below_top(q, k, causal)
     roundings = (2 * math.sqrt(width) + 8) * _scores(np.abs(q), np.abs(k)) - 2 * below + 4
     drift = np.where(seen, _ROUNDING * roundings, 0)
     weights = np.exp(below)
@@ -108,7 +108,7 @@ OPERATION = Operation(
     size_label="batch, heads, length and width",
     awkward_sizes=[(1, 1, 67, 64), (2, 3, 5, 12), (1, 1, 1, 64)],
     traced_sizes=(1, 1, 128, 64),
-    timed_sizes=[(8, 12, 1024, 64), (4, 16, 4096, 64)],
+    timed_sizes=[*((4, 16, length, 64) for length in (512, 1024, 2048, 4096)), (8, 12, 1024, 64)],
     baseline="torch",
     sample=_sample,
     from_one_size=lambda length: (1, 1, length, 64),
