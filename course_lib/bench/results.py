@@ -1,5 +1,6 @@
 """What a benchmark returns."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from course_lib.bench.figures import Figures
@@ -11,11 +12,12 @@ if TYPE_CHECKING:
 class Benchmark(Figures):
     """Shows as a table. The plot methods draw it."""
 
-    def plot(self) -> "Figure":
+    def plot(self, *, in_milliseconds: bool = False) -> "Figure":
         """Bars for one size, lines for several. Counts, if a kernel could not be timed."""
         from course_lib.bench import plots
 
-        return plots.counted(self) if self.counts else plots.speeds(self)
+        shown = replace(self, in_milliseconds=True) if in_milliseconds else self
+        return plots.counted(shown) if self.counts else plots.speeds(shown)
 
     def plot_errors(self) -> "Figure":
         """Error against speed, at the largest size."""
