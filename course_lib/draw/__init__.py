@@ -1,5 +1,6 @@
 """The lessons' drawings. They illustrate ideas; none shows a measurement."""
 
+from course_lib.draw.attention import attention_memory, attention_tiles, attention_weights
 from course_lib.draw.banks import wide_read
 from course_lib.draw.flows import chain, host_and_device, kernel_arguments, timeline
 from course_lib.draw.fragments import mma_lanes, swizzle
@@ -17,6 +18,9 @@ from course_lib.draw.tiles import (
 from course_lib.draw.worked_tiles import numbered_tiles
 
 __all__ = [
+    "attention_memory",
+    "attention_tiles",
+    "attention_weights",
     "chain",
     "column_major",
     "compaction",
