@@ -20,6 +20,7 @@ __device__ double look_back(const volatile Post* posts, int index) {
   for (int other = index - 1 - lane;; other -= 32) {
     Post post = make_post(0, SUM_SO_FAR);  // what lies before the first tile
     do {
+      __nanosleep(400);  // eager readers would hold up the very posts that they wait for
       if (other >= 0) post = posts[other];
     } while (__any_sync(~0u, (post & STATUS) == NOTHING_YET));
     unsigned complete = __ballot_sync(~0u, (post & STATUS) == SUM_SO_FAR);

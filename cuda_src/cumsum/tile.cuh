@@ -5,7 +5,7 @@
 #include "../sum/fours.cuh"
 #include "block_scan.cuh"
 
-constexpr int THREADS = 256, FOURS = 8;
+constexpr int THREADS = 128, FOURS = 16;
 constexpr int ROW = 32 * 4, TILE = THREADS * FOURS * 4;
 
 struct Tile {
