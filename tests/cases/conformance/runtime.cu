@@ -57,6 +57,14 @@ int main() {
     *p = 0, cudaHostRegister(p, 4096, cudaHostRegisterDefault);
     put<<<1, 1>>>(p), printf("%s ", finish()), printf("%d", *p);
   });
+  probe("copies from inside registered memory, out of its end, and into its start", [] {
+    char *host = (char*)aligned_alloc(4096, 4 * 4096), *device;
+    cudaMalloc(&device, 4 * 4096), cudaHostRegister(host + 4096, 100, cudaHostRegisterDefault);
+    printf("%s ", name(cudaMemcpyAsync(device, host + 4096, 100, cudaMemcpyHostToDevice)));
+    printf("%s ", name(cudaMemcpyAsync(device, host + 4096, 104, cudaMemcpyHostToDevice)));
+    printf("%s ", name(cudaMemcpy(host + 4096, device, 8192, cudaMemcpyDeviceToHost)));
+    printf("%s", name(cudaMemcpyAsync(device, host, 4100, cudaMemcpyHostToDevice)));
+  });
   probe("cudaMallocManaged(0), cudaHostUnregister of unregistered, prefetch of cudaMalloc memory",
         [] {
           void* p;
