@@ -7,11 +7,12 @@ from pathlib import Path
 
 from course_lib.errors import BackendError, CallFailed
 from course_lib.exercises.attempts import Attempt, attempt, illegal_launch
-from course_lib.exercises.cases import Case, call_with
-from course_lib.exercises.catalogue import ExerciseFolder, code_tokens
+from course_lib.exercises.cases import Case
+from course_lib.exercises.catalogue import ExerciseFolder
 from course_lib.exercises.diagnosis import explained_rejection, plain_rejection
 from course_lib.exercises.evidence import Evidence
 from course_lib.exercises.harness import Answer, Harness
+from course_lib.exercises.method import complaint_about
 from course_lib.exercises.spec import Exercise
 from course_lib.exercises.timing import with_time, with_time_on_cpu
 from course_lib.exercises.trials import trace_with_whole_vectors
@@ -44,26 +45,6 @@ def _traced(harness: Harness, case: Case) -> Evidence:
     if not (one := Attempt.of(case, run)).is_right:
         raise plain_rejection(one)
     return trace
-
-
-def _complaint(answer: Answer, trace: Evidence, case: Case) -> str | None:
-    spec = answer.spec
-    tokens = [t for text in (answer.source, *answer.headers.values()) for t in code_tokens(text)]
-    for prefix in spec.must_use:
-        if not any(token.startswith(prefix) for token in tokens):
-            return f"this exercise is about {prefix}, which the answer does not use"
-    library = [entry.name for entry in trace.queue if entry.kind == "library"]
-    stored = trace.select(space="global", op="store")
-    if spec.runs_in == "kernel" and not stored:
-        return "no kernel of yours wrote them. Do the work in a kernel"
-    if spec.runs_in == "program" and not (stored or library):
-        return "nothing was computed on the device"
-    # A trace does not see inside a library, so its work would escape every budget.
-    wants_library = any(prefix.startswith("cublas") for prefix in spec.must_use)
-    if library and spec.runs_in == "kernel" and (spec.budgets or spec.medals) and not wants_library:
-        return f"{library[0]} did some of the work, and the task is to write the kernel"
-    values = {**case.inputs, "trace": trace}
-    return next(filter(None, (call_with(check, values) for check in spec.requires)), None)
 
 
 def _figure(value: float) -> str:
@@ -100,7 +81,7 @@ def judge_built(
     _require_right(harness, public + hidden, explain=explain)
     spec, name, case = harness.answer.spec, harness.answer.name, public[-1]
     trace = _traced(harness, case)
-    if complaint := _complaint(harness.answer, trace, case):
+    if complaint := complaint_about(harness.answer, trace, case):
         summary = f"The results are right, but {complaint.rstrip('.')}."
         raise Rejection(Cause.WRONG_METHOD, summary, f"{summary}\nThat was at {case.label}.")
     missed, account = _spend_budgets(spec, trace, case)
