@@ -80,7 +80,7 @@ class Launch:
     storing_threads: int = 0  # that wrote global memory
     async_copies: int = 0  # each lane's
     early_exits: int = 0  # threads that had returned when their block passed a barrier
-    # Global bytes that a thread loaded and then, before any barrier, went on to read shared memory.
+    # Global bytes that a thread had asked for, and not yet waited for, when it read shared memory.
     prefetched_bytes: int = 0
     passed_by: str = "<<<>>>"  # or "kernelParams", or "extra"
     sites: list[LineCost] = field(default_factory=list)  # `lines`, apart by allocation and width

@@ -23,8 +23,8 @@ EXERCISE = product_exercise(
             "per cent of global loads that are under way while a tile is multiplied",
             percent_prefetched,
             50,
-            "ask for the next tiles after the barrier and before multiplying these, so that the "
-            "arithmetic hides the wait",
+            "ask for the next tiles before multiplying these, and wait for them only afterwards, "
+            "so that the arithmetic hides the wait",
             at_least=True,
         ),
         register_patches(MULTIPLY_ADDS),

@@ -107,10 +107,21 @@ void record_global_store(const Access& access) {
 void count_access(const Access& access, bool shared) {
   current_trace->async_copies += access.kind == Kind::in_flight;
   if (access.op == Op::store && !shared) record_global_store(access);
-  if (access.op == Op::load && shared)
-    current_trace->prefetched_bytes += std::exchange(running->bytes_since_barrier, 0);
-  else if (access.op == Op::load && !is_constant(access.offset))
-    running->bytes_since_barrier += access.bytes;
+  if (access.op == Op::load && shared) {
+    current_trace->prefetched_bytes += std::exchange(running->bytes_ahead, 0);
+  } else if (shared) {
+    running->bytes_held -= std::min(running->bytes_held, access.bytes);
+  } else if (access.op == Op::load && !is_constant(access.offset)) {
+    running->bytes_ahead += access.bytes;
+    running->bytes_held += access.bytes;
+  }
+}
+
+// A barrier waits for what goes into shared memory, but not for registers or unfinished copies.
+size_t bytes_that_pass_barrier(const Thread& thread) {
+  size_t bytes = thread.bytes_held;
+  for (const auto& copy : thread.copies) bytes += copy.bytes - copy.zero_bytes;
+  return std::min(bytes, thread.bytes_ahead);
 }
 
 void close_request(const OpenRequest& open) {
@@ -225,7 +236,7 @@ void end_trace_step(const Thread* lanes, unsigned stepped) {
 void count_barrier(unsigned thread_count) {
   ++current_trace->barriers;
   for (Thread* thread = block_threads; thread != block_threads + thread_count; ++thread) {
-    thread->bytes_since_barrier = 0;
+    thread->bytes_ahead = bytes_that_pass_barrier(*thread);
     if (thread->status == Status::finished)
       current_trace->early_exits += !std::exchange(thread->left_early, true);
   }
