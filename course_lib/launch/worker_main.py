@@ -58,10 +58,10 @@ def _serve(job: Job, runtime: Library, simulator: Any, shared: int) -> Reply:
     runtime.wait_for_device()
     result = runtime.call(entry, packed)
     runtime.wait_for_device()
-    if simulator and simulator.cudasim_end_call():
-        sys.exit(1)
     if simulator and job.on_host:
         simulator.cudasim_take_back_arrays()
+    if simulator and simulator.cudasim_end_call():
+        sys.exit(1)
     for array, buffer in zip(arrays, job.buffers, strict=True):
         if buffer.returned:
             copy(shared + buffer.offset, array, buffer.size)

@@ -270,6 +270,10 @@ SCENARIO(last_chunk_too_long) {
   cudaMemcpy(on_device<int>(N) + 200, pinned(), 400, cudaMemcpyHostToDevice);  // <- error bad-copy: cut the last piece short
 }
 
+SCENARIO(chunk_past_the_end) {
+  cudaMemcpy(on_device<int>(N), pinned(), -4, cudaMemcpyHostToDevice);  // <- error bad-copy: negative: -4 bytes
+}
+
 SCENARIO(registered_memory_in_a_kernel) {
   std::vector<int> host(N);
   int* mapped;

@@ -158,6 +158,10 @@ cudaError_t cudasim::copy_rows(void* destination, size_t to_pitch, const void* s
     return wait_for(end_of(*stream), "cudaMemcpy");
   if (cudaError_t error = sticky_error()) return error;
   if (unsigned(kind) > cudaMemcpyDefault) return fail(cudaErrorInvalidMemcpyDirection);
+  if (ptrdiff_t(width) < 0)
+    return reject_pointer("bad-copy", format("the copy's size is negative: %td bytes", width),
+                          nullptr,
+                          "check the count, and leave out a piece that starts past the end");
   if (width > to_pitch || width > from_pitch)
     return reject_pitch(std::min(to_pitch, from_pitch), width, cudaErrorInvalidPitchValue);
   if (!width || !height) return cudaSuccess;

@@ -1,8 +1,11 @@
 #include "checks/lent_arrays.h"
 
 #include <algorithm>
+#include <utility>
 
+#include "api/process.h"
 #include "checks/host_accesses.h"
+#include "execution/host_heap.h"
 #include "support/text.h"
 
 namespace cudasim {
@@ -51,4 +54,13 @@ extern "C" CUDASIM_API void cudasim_lend_array(const char* name, char* start, si
   watch_host_range(start - margin, bytes + 2 * margin);
 }
 
-extern "C" CUDASIM_API void cudasim_take_back_arrays() { lent_arrays.clear(); }
+extern "C" CUDASIM_API void cudasim_take_back_arrays() {
+  ApiCall call;
+  for (const LentArray& array : std::exchange(lent_arrays, {}))
+    if (is_registered(reinterpret_cast<void*>(array.start)))
+      publish({"bad-free",
+               {},
+               array.name + " is still registered when the function returns",
+               {"its owner may free it, and a second call could not register it again"},
+               "wait for the copies, then call cudaHostUnregister"});
+}
