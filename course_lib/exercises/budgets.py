@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from operator import attrgetter
 from typing import NamedTuple
 
 from course_lib.traces.records import LineCost
@@ -14,10 +15,32 @@ class Budget(NamedTuple):
     limit: float
     advice: str
     at_least: bool = False  # the limit is a minimum
+    evidence: Callable[[Trace], str] | None = None  # where it went, if it is missed
+
+
+def _worst_line(
+    trace: Trace, cost_of: Callable[[LineCost], float], *, with_waste: bool = True, **which: str
+) -> str:
+    if not (worst := max(trace.select(**which), key=cost_of, default=None)):
+        return ""
+    text = f"The most goes on line {worst.line}'s {worst.op}s of {worst.array or 'memory'}"
+    if not with_waste or worst.transactions <= worst.ideal:
+        return f"{text}, in {worst.requests} requests."
+    unit, best = (
+        "sectors" if worst.space == "global" else "wavefronts",
+        worst.ideal / worst.requests,
+    )
+    return f"{text}: {worst.per_request:.3g} {unit} a request, where {best:.3g} would do."
 
 
 def _total(description: str, quantity: str, limit: float, advice: str, **which: str) -> Budget:
-    return Budget(description, lambda trace: trace.total(quantity, **which), limit, advice)
+    def evidence(trace: Trace) -> str:
+        with_waste = quantity == "transactions"
+        return _worst_line(trace, attrgetter(quantity), with_waste=with_waste, **which)
+
+    return Budget(
+        description, lambda trace: trace.total(quantity, **which), limit, advice, evidence=evidence
+    )
 
 
 def global_requests(op: str, limit: int, advice: str) -> Budget:
@@ -98,7 +121,15 @@ def sectors_per_request(limit: float) -> Budget:
         lambda trace: max(map(_sectors, trace.select(space="global")), default=0),
         limit,
         "the accesses are not coalesced: let neighbouring threads touch neighbouring addresses",
+        evidence=lambda trace: _worst_line(trace, _sectors, space="global"),
     )
+
+
+def _about_conflicts(trace: Trace) -> str:
+    text = _worst_line(trace, lambda cost: cost.transactions - cost.ideal, space="shared")
+    if any(1 < launch.block[0] < 32 and launch.block[1] > 1 for launch in trace.launches):
+        text += " A warp covers several rows of your block, so padding alone may not part them."
+    return text
 
 
 def no_bank_conflicts() -> Budget:
@@ -109,4 +140,5 @@ def no_bank_conflicts() -> Budget:
         ),
         0,
         "lanes of a warp want different words of one bank: pad the rows, or change who reads what",
+        evidence=_about_conflicts,
     )

@@ -20,15 +20,21 @@ from course_lib.simulator.reports import find_reports
 _CURE = re.compile(r"(?m)^  cure: .*\n")
 
 
+def _first_reports(output: str) -> str:
+    """A second of another kind may only follow from the first, and would mislead."""
+    if not (reports := find_reports(output)):
+        return ""
+    first, *others = reports
+    return first.text + "".join(_CURE.sub("", r.text) for r in others[:1] if r.kind == first.kind)
+
+
 def plain_rejection(one: Attempt, where: str = "") -> Rejection:
     """What went wrong, with no word on why."""
     cause, text = Cause.WRONG_RESULT, f"It changes {one.changed_input}, which it should only read."
     if one.mismatch:
         text = one.mismatch.example
     elif one.fault:
-        first, second, *_ = [report.text for report in find_reports(f"{one.fault}\n")] + ["", ""]
-        # The second may only follow from the first, and then its cure would mislead.
-        cause, text = Cause.FAULT, first + _CURE.sub("", second) or str(one.fault)
+        cause, text = Cause.FAULT, _first_reports(f"{one.fault}\n") or str(one.fault)
         if "timeout" in one.fault.kinds:
             seconds = RUN_LIMITS.seconds
             text = f"It was still running after {seconds:g} s. Look for an endless loop."
@@ -46,7 +52,7 @@ def explained_rejection(
     first = next(one for one in attempts if not one.is_right)
     plain = plain_rejection(first)
     text, advice = f"{plain}\n", None
-    if plain.cause is Cause.FAULT:
+    if plain.cause in (Cause.FAULT, Cause.TIME_OUT):
         advice = about_fault(harness, first, cases)
         text = _CURE.sub("", text) if advice else text
     elif first.mismatch:

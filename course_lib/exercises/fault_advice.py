@@ -4,17 +4,23 @@ import math
 import re
 from collections.abc import Sequence
 
-from course_lib.exercises.attempts import Attempt
+from course_lib.exercises.attempts import Attempt, attempt
 from course_lib.exercises.cases import Case
 from course_lib.exercises.evidence import Evidence
 from course_lib.exercises.harness import Harness
-from course_lib.exercises.requirements import counted
+from course_lib.exercises.patterns import foreseen_mistake
+from course_lib.exercises.product_patterns import product_mistake
+from course_lib.exercises.requirements import counted, launch_text
 from course_lib.exercises.trials import exchanging_cure, zeroing_cure
 from course_lib.exercises.writers import Writers
 from course_lib.simulator.reports import find_reports
 from course_lib.traces.records import Store
 
 _OWN_ALLOCATION = re.compile(r"(?P<bytes>\d+) bytes?\)?, allocated at (?P<place>\S+:\d+)")
+_ROW_START = re.compile(r"(?P<bytes>\d+)-byte \w+ at (?P<array>\w+)(\[\d+\])*\[[1-9]\d*\]\[0\] ")
+_BLOCK = re.compile(r"of block (\d+|\([\d, ]+\))")
+_LD = "A fragment's ld is the length of the rows that it reads, with their padding."
+_ONE_OWNER = "Blocks cannot wait for each other, so an element needs one owner."
 
 
 def about_early_exits(trace: Evidence) -> str | None:
@@ -37,7 +43,18 @@ def about_fault(harness: Harness, one: Attempt, cases: Sequence[Case]) -> str | 
     if kind == "uninitialized-read" and (cure := zeroing_cure(harness, cases)):
         return cure
     if kind == "out-of-bounds" and (own := _OWN_ALLOCATION.search(text)):
-        return _about_allocation(int(own["bytes"]), own["place"], one.case)
+        return _about_allocation(int(own["bytes"]), own["place"], one.case, text)
+    if kind == "misaligned" and (row := _ROW_START.search(text)):
+        return (
+            f"That is the start of a row, so the rows of {row['array']} are not a multiple of "
+            f"{row['bytes']} bytes long. Any padding must keep them so."
+        )
+    if kind == "misaligned" and "wmma tile" in text:
+        return f"Check its corner, and its ld. {_LD} It must be a multiple of 8 halves or 4 floats."
+    if kind == "step-budget":
+        return _about_long_launch(text)
+    if kind == "out-of-bounds" and one.case.spec.runs_in == "host":
+        return _about_straying(harness, cases)
     if kind not in {"race", "out-of-bounds", "uninitialized-read"}:
         return None
     if not (trace := harness.watch_stores(one.case)):
@@ -45,19 +62,37 @@ def about_fault(harness: Harness, one: Attempt, cases: Sequence[Case]) -> str | 
     outputs = [Writers(trace, one.case, name) for name in one.case.expected if name in trace.arrays]
     outputs = [writers for writers in outputs if writers.is_complete]
     if kind == "uninitialized-read" and "shared memory starts unset" in text:
-        return about_early_exits(trace) or (
-            "Shared memory starts unset, and no thread of this block had written that element. "
-            "Either the stores to it miss some, or this read should not be made."
-        )
+        return about_early_exits(trace) or _about_unset_tile(text)
     if "global-memory race" in text:
         return _about_race(trace, outputs, text)
-    if "out-of-bounds global" in text and outputs:
-        return _about_straying(trace, outputs)
+    if "out-of-bounds global" in text and trace.arrays:
+        return _about_idle_blocks(outputs) or _about_straying(harness, cases)
     return None
 
 
-def _about_allocation(size: int, place: str, case: Case) -> str:
-    for name, array in case.before().items():
+def _about_unset_tile(report: str) -> str:
+    advice = (
+        "Shared memory starts unset, and no thread of this block had written that element. "
+        "Either the stores to it miss some, or this read should not be made."
+    )
+    return f"{advice} {_LD}" if "load_matrix_sync" in report else advice
+
+
+def _about_long_launch(report: str) -> str | None:
+    """Blocks run in order, so the ones before this have ended."""
+    block = _BLOCK.search(report)
+    if not block or not re.search("[1-9]", block[1]):
+        return None
+    return (
+        "Earlier blocks did finish. Unless this one has an endless loop of its own, the launch "
+        "does far more work than this size needs: compare its grid with what one block covers."
+    )
+
+
+def _about_allocation(size: int, place: str, case: Case, report: str) -> str:
+    arrays = case.before()
+    for name in sorted(arrays, key=lambda name: f"{name} has" not in report):
+        array = arrays[name]
         if array.ndim and array.size == size < array.nbytes:
             return (
                 f"The allocation at {place} has {counted(size, 'byte')}, which is how many "
@@ -67,37 +102,63 @@ def _about_allocation(size: int, place: str, case: Case) -> str:
 
 
 def _about_race(trace: Evidence, outputs: Sequence[Writers], report: str) -> str | None:
+    is_between_blocks = len(set(_BLOCK.findall(report))) > 1
     for writers in outputs:
         # Where there are more writers than outputs, as in a sum, an atomic may be the cure.
         is_shared = writers.written.all() and writers.thread_count > writers.written.size
         if is_shared and "blocks cannot wait" in report and (collision := writers.collision()):
-            return f"{collision} Blocks cannot wait for each other, so an element needs one owner."
+            return f"{collision} {_ONE_OWNER}"
         if not is_shared and (collisions := writers.about_collisions()):
             return collisions
-    if "use an atomic" in report and not any(_has_collision(x.stores) for x in trace.launches):
+    if is_between_blocks and "write after write" in report:
+        return _ONE_OWNER
+    if any(_has_collision(launch.stores) for launch in trace.launches):
+        return None
+    no_atomic = "No element has two writers, so an atomic would not help"
+    if is_between_blocks:
         return (
-            "No element has two writers, so an atomic would not help: one thread reads what "
-            "another overwrites."
+            f"{no_atomic}: one block reads what another overwrites. Blocks run in any order, and "
+            "cannot wait for each other."
         )
+    if "use an atomic" in report:
+        return f"{no_atomic}: one thread reads what another overwrites."
     return None
 
 
-def _about_straying(trace: Evidence, outputs: Sequence[Writers]) -> str:
-    """A fault ends only its own thread, but no later launch runs."""
-    if [entry.kind for entry in trace.queue].count("kernel") != 1 or not trace.launches:
-        return "Check the index, its guard, and the pointers and sizes that this launch is given."
-    for writers in outputs:
-        if not writers.written.all():
-            return (
-                f"{writers.first_gap} was never stored, so leaving out the threads that stray "
-                "would not be enough. Either this one access needs a guard, or its index is wrong."
-            )
-    return (
-        f"Every output was stored, so the threads that stray may be spare ones: the launch has "
-        f"{math.prod(trace.launches[0].grid + trace.launches[0].block)}, and {outputs[0].name} has "
-        f"{counted(outputs[0].written.size, 'element')}. If so, a guard must stop them, or the "
-        "launch must leave them out."
+def _about_straying(harness: Harness, cases: Sequence[Case]) -> str:
+    """Lets it stray into zeros, to tell a missing guard from a wrong index."""
+    attempts = list(attempt(harness.padded(), cases))
+    if not (failed := next((one for one in attempts if not one.is_right), None)):
+        return (
+            "With zeros laid round every array, every case passes. So only the accesses outside "
+            "them are wrong: find the guard, loop or count that lets this index through. A guard "
+            "must test the very index that the access uses."
+        )
+    if failed.mismatch:
+        name, finished = failed.mismatch.array, [one for one in attempts if not one.fault]
+        named = foreseen_mistake(dict(failed.case.spec.mistakes), finished, name)
+        if named := named or product_mistake(finished):
+            return named
+    evidence = f" {failed.mismatch.example}" if failed.mismatch else ""
+    advice = (
+        "Keeping that access inside the array would not be enough: with zeros laid round every "
+        f"array, it still fails at {failed.case.label}.{evidence}\nCheck the index"
     )
+    if all(array.ndim < 2 for array in failed.case.before().values()):
+        return f"{advice}, and what else a thread does when it is out of range."
+    return f"{advice}, and that rows and columns each have a guard: past one row lies the next."
+
+
+def _about_idle_blocks(outputs: Sequence[Writers]) -> str | None:
+    for writers in outputs:
+        if writers.launch and writers.written.all():
+            blocks, needed = math.prod(writers.launch.grid), writers.block_count
+            if 0 < needed < blocks / 2:
+                return (
+                    f"The launch was {launch_text(writers.launch)}, and just {needed} of its "
+                    f"{blocks} blocks wrote all of {writers.name}. The grid is counted in blocks."
+                )
+    return None
 
 
 def _has_collision(stores: Sequence[Store]) -> bool:

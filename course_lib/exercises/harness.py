@@ -3,6 +3,7 @@
 The expected results never enter the process that runs it.
 """
 
+import copy
 import os
 import pickle
 import re
@@ -37,6 +38,7 @@ from course_lib.traces.tracing import record
 
 BUILD_LIMITS = Limits(seconds=90, output_bytes=1 << 20, memory_bytes=2 << 30, ignores_load=True)
 RUN_LIMITS = Limits(seconds=20, output_bytes=1 << 20, memory_bytes=2 << 30, ignores_load=True)
+_PADDING = 1 << 20
 STEP_BUDGET = 50_000_000
 _WARNING = re.compile(r"(?m)^[^\n:]+(?::\d+)?: warning: .* \[[a-z-]+\]\n(?:  .*\n)*")
 
@@ -130,6 +132,12 @@ class Harness:
         if not re.search(r'extern\s*"C"', spec.launcher):
             return True
         return spec.function in run_process(["nm", self._library.path]).output.split()
+
+    def padded(self) -> "Harness":
+        """The same build, with zeros round each array, so that straying is no fault."""
+        twin = copy.copy(self)
+        twin._conditions = replace(self._conditions, padding=_PADDING)
+        return twin
 
     def start(self, settings: Mapping[str, str] | None = None) -> Worker:
         return Worker(self._library.backend, {**self._env, **(settings or {})})

@@ -64,6 +64,9 @@ def _spend_budgets(spec: Exercise, trace: Evidence, case: Case) -> tuple[list[st
         if not (used >= budget.limit if budget.at_least else used <= budget.limit):
             missed.append(spending)
             lines.append(f"  Over budget: {budget.advice}.")
+            evidence = budget.evidence and budget.evidence(trace)
+            if evidence and f"  {evidence}" not in lines:
+                lines.append(f"  {evidence}")
     return missed, "\n".join(lines)
 
 

@@ -33,13 +33,15 @@ def on_the_ladder(spec: Exercise, verdict: Verdict) -> Benchmark:
     if not verdict.counts:
         note = f"{name} has no bar: it was not timed, and a trace cannot see its work."
         return replace(figures, notes=[*figures.notes, note])
-    problem = Problem(operation, spec.on_ladder(spec.sizes[-1]))
+    sizes = spec.on_ladder(spec.sizes[-1])
     counts = [
-        count_function(rival, traceable_rung(operation, rival), problem)
+        count_function(
+            rival, traceable_rung(operation, rival), Problem(operation.as_taken_by(rival), sizes)
+        )
         for rival in rivals
         if rival in operation.rungs and operation.rungs[rival].is_traceable
     ]
-    own_counts = Counts(name, operation.describe(problem.sizes), *verdict.counts)
+    own_counts = Counts(name, operation.describe(sizes), *verdict.counts)
     return replace(figures, counts=[*filter(None, counts), own_counts])
 
 

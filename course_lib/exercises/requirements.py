@@ -111,6 +111,8 @@ def overlaps_copies() -> Requirement:
             return None
         waits = [entry for entry in trace.queue if entry.kind == "host_wait"]
         where = f" (the host first waits at line {waits[0].line})" if waits else ""
+        if waits and waits[0].name == "cudaMemcpyAsync":
+            where += ". That copy makes it wait, because the host's memory is not pinned"
         return f"no copy can overlap a kernel, since each is ordered before or after all{where}"
 
     return check

@@ -9,6 +9,7 @@ from course_lib.exercises.attempts import illegal_launch, passes
 from course_lib.exercises.cases import Case
 from course_lib.exercises.evidence import Evidence
 from course_lib.exercises.harness import Harness, locals_start_as
+from course_lib.exercises.method import complaint_about
 from course_lib.exercises.verdict import Rejection
 from course_lib.simulator.tokens import LITERALS_AND_NUMBERS
 from course_lib.toolchain.compilers import SimulatorCompiler
@@ -54,6 +55,8 @@ def grid_cure(harness: Harness, cases: Sequence[Case]) -> str | None:
 def exchanging_cure(harness: Harness, cases: Sequence[Case]) -> str | None:
     source = _GRID_AND_BLOCK.sub(r"<<<\2,\1", harness.answer.source)
     if not ((trial := _rebuilt(harness, source)) and passes(trial, cases)) or illegal_launch(trial):
+        return None
+    if complaint_about(trial.answer, trial.trace(cases[-1])[0], cases[-1]):
         return None
     return "A launch takes the grid, and then the block. With the two exchanged, every case passes."
 

@@ -58,6 +58,10 @@ class Writers:
         return len(self._by_thread)
 
     @property
+    def block_count(self) -> int:
+        return len({thread[:3] for thread in self._by_thread})
+
+    @property
     def first_gap(self) -> str:
         return element(self.name, np.argwhere(~self.written)[0])
 

@@ -39,10 +39,11 @@ def _set_ranges(words: NDArray[Any], size: int) -> list[tuple[int, int]]:
 
 
 class Parcel:
-    def __init__(self, transfer: Transfer, *, with_margins: bool) -> None:
-        self._transfer, self._slots = transfer, []
+    def __init__(self, transfer: Transfer, *, with_margins: bool, padding: int = 0) -> None:
+        """`padding` takes the margins' place. It holds zeros, and may be written."""
+        self._transfer, self._slots, self._is_padded = transfer, [], bool(padding)
         self.size = mmap.PAGESIZE
-        margin = _MARGIN if with_margins else 0
+        margin = padding or (_MARGIN if with_margins else 0)
         for span in transfer.spans:
             # A view of device memory keeps its alignment, or it might pass here and fail there.
             lead = margin + (span.address % _SECTOR if span.runtime else 0)
@@ -77,13 +78,12 @@ class Parcel:
             buffers.append(Buffer(slot.start, slot.size, ranges, returned, *described))
         return buffers
 
-    @staticmethod
-    def _margin(slot: _Slot) -> bytes:
-        return _POISON_BYTES * (slot.margin // 4)
+    def _margin(self, slot: _Slot) -> bytes:
+        return bytes(slot.margin) if self._is_padded else _POISON_BYTES * (slot.margin // 4)
 
     def overrun(self, shared: mmap.mmap) -> str:
         """What was written outside an array, if anything was."""
-        for slot in self._slots:
+        for slot in () if self._is_padded else self._slots:
             for where, start in (
                 ("before the start", slot.start),
                 ("past the end", slot.data.stop),

@@ -35,6 +35,7 @@ class Conditions:
     folder: Path | None = None
     host_may_touch_arrays: bool = False
     arrays_on_host: bool = False  # out of any kernel's reach
+    padding: int = 0  # bytes of zeros round each array, into which code may stray
 
 
 class Worker:
@@ -79,7 +80,8 @@ class Worker:
         """The arrays change only if it returns. If it raises, the worker is gone."""
         signature = entry.signature
         transfer = Transfer(signature, arguments, host_only=False)
-        parcel = Parcel(transfer, with_margins=self._on_gpu or conditions.arrays_on_host)
+        is_unwatched = self._on_gpu or conditions.arrays_on_host
+        parcel = Parcel(transfer, with_margins=is_unwatched, padding=conditions.padding)
         self._libraries[library.path] = weakref.ref(library)
         try:
             self._memory.truncate(parcel.size)

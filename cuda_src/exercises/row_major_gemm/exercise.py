@@ -33,6 +33,10 @@ def product(
     return (a[:, :m].T if of_a else a[:, :k]) @ (b[:, :k].T if of_b else b[:, :n])
 
 
+def packed(matrix: np.ndarray, rows: int, cols: int) -> np.ndarray:
+    return matrix.ravel()[: rows * cols].reshape(rows, cols)
+
+
 def updated(c: np.ndarray, addition: np.ndarray, beta: float) -> Values:
     out, n = c.copy(), addition.shape[1]
     out[:, :n] = addition + beta * c[:, :n]
@@ -68,6 +72,20 @@ EXERCISE = Exercise(
                 if m == n == k
                 else {}
             )  # otherwise the exchanged ops do not fit the arrays
+        ),
+        "cuBLAS read the matrices as column-major. Ask it for B times A, which is n x m.": (
+            lambda transpose_a, transpose_b, m, n, k, alpha, a, b, beta, c: (
+                updated(c, alpha * product(b, a, m, n, k, transpose_b, transpose_a), beta)
+                if m == n == k
+                else {}
+            )
+        ),
+        "The rows of A and B were taken to lie end to end. Pass lda and ldb on as they are.": (
+            lambda transpose_a, transpose_b, m, n, k, alpha, a, b, beta, c: (
+                updated(c, alpha * packed(a, m, k) @ packed(b, k, n), beta)
+                if not (transpose_a or transpose_b)
+                else {}
+            )
         ),
     },
     requires=[calls_library("gemm")],

@@ -8,7 +8,10 @@ def inputs(random: np.random.Generator, rows: int, cols: int) -> Values:
     a = random.uniform(-1, 1, (rows, cols))
     row = np.arange(rows)
     a[row, (cols - 1 - 13 * row) % cols] = random.uniform(4, 16, rows) * (-1.0) ** row
-    return {"a": a * 10.0 ** random.integers(-9, 9, (rows, 1))}
+    a[2::4] /= np.abs(a[2::4]).max(axis=1, keepdims=True)  # a power of two, at the range's edge
+    return {
+        "a": a * np.where(row % 4 == 2, 2.0, 10.0)[:, None] ** random.integers(-9, 9, (rows, 1))
+    }
 
 
 def split(a: np.ndarray, largest: np.ndarray, exponent: int = 14) -> Values:

@@ -10,7 +10,7 @@ EXERCISE = product_exercise(
     [(1, 1, 1), (2, 3, 4), (5, 70, 7), (67, 35, 83), (M, N, K)],
     budgets=[
         global_sectors(
-            SECTORS_WITH_TILES_OF_16 * 9 // 8,
+            SECTORS_WITH_TILES_OF_16 * 3 // 2,  # a tile of 17 or 20 splits sectors
             "each block should fetch each value once, into tiles of at least 16 x 16, with "
             "threadIdx.x running along their rows",
             op="load",

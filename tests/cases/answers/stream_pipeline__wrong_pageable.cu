@@ -1,4 +1,5 @@
 // Each copy back to pageable memory makes the host wait.
+// expect: not pinned
 // expect: no copy can overlap
 __global__ void square_plus_one(float* x, int n) {
   int i = blockIdx.x * blockDim.x + threadIdx.x;
