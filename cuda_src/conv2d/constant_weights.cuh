@@ -5,8 +5,14 @@
 
 #include "../runtime/check.h"
 
-constexpr int MOST_WEIGHTS = 4096;
+// Far more would fit, but not in its nearest cache: at 15 x 15, global memory is much the faster.
+constexpr int MOST_WEIGHTS = 9 * 9;
 __constant__ float constant_weights[MOST_WEIGHTS];
+
+template <bool CONSTANT>
+__device__ __forceinline__ float weight(const float* __restrict__ weights, int i) {
+  return CONSTANT ? constant_weights[i] : weights[i];
+}
 
 static std::mutex weights_in_use;  // one host thread at a time queues a copy and its kernel
 static cudaEvent_t last_reader;    // marks the end of the last kernel that was queued

@@ -2,7 +2,9 @@
 // fetched, and tested against the edges, once for the block.
 #include "halo_tile.cuh"
 
-__global__ void halo(const float* image, float* out, int rows, int cols, int height, int width) {
+template <bool CONSTANT>
+__global__ void halo(const float* image, const float* weights, float* out, int rows, int cols,
+                     int height, int width) {
   extern __shared__ float tile[];
   load_tile(tile, image, rows, cols, height, width);
   __syncthreads();  // the tile is complete before anyone reads it
@@ -12,7 +14,8 @@ __global__ void halo(const float* image, float* out, int rows, int cols, int hei
     float sum = 0;
     for (int y = 0; y < height; ++y)
       for (int x = 0; x < width; ++x)
-        sum += constant_weights[y * width + x] * tile[(i + y) * tile_cols + threadIdx.x + x];
+        sum +=
+            weight<CONSTANT>(weights, y * width + x) * tile[(i + y) * tile_cols + threadIdx.x + x];
     int row = block_row() * BM + i;
     if (row < rows && col < cols) out[size_t(row) * cols + col] = sum;
   }
@@ -20,5 +23,5 @@ __global__ void halo(const float* image, float* out, int rows, int cols, int hei
 
 void conv2d_halo(const float* image, const float* weights, float* out, int rows, int cols,
                  int height, int width, cudaStream_t stream) {
-  launch_on_tiles<halo>(image, weights, out, rows, cols, height, width, stream);
+  launch_on_tiles<halo<true>, halo<false>>(image, weights, out, rows, cols, height, width, stream);
 }

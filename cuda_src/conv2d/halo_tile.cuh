@@ -17,16 +17,21 @@ __device__ __forceinline__ void load_tile(float* tile, const float* image, int r
     tile[i] = pixel(image, rows, cols, top + i / tile_cols, left + i % tile_cols);
 }
 
-using TileKernel = void(const float* image, float* out, int rows, int cols, int height, int width);
+using TileKernel = void(const float* image, const float* weights, float* out, int rows, int cols,
+                        int height, int width);
 
-template <TileKernel kernel>
+// `for_few` reads the weights from constant memory, and `for_many` from where they are.
+template <TileKernel for_few, TileKernel for_many>
 void launch_on_tiles(const float* image, const float* weights, float* out, int rows, int cols,
                      int height, int width, cudaStream_t stream) {
   size_t bytes = sizeof(float) * (BM + height - 1) * (BN + width - 1);
-  if (height * width > MOST_WEIGHTS || bytes > 48 * 1024)
+  if (bytes > 48 * 1024)
     return conv2d_direct(image, weights, out, rows, cols, height, width, stream);
-  with_constant_weights(weights, height * width, stream, [&] {
-    kernel<<<grid_over(rows, cols, BM, BN), dim3(BN, BM / TM), bytes, stream>>>(
-        image, out, rows, cols, height, width);
-  });
+  dim3 grid = grid_over(rows, cols, BM, BN), block(BN, BM / TM);
+  if (height * width <= MOST_WEIGHTS)
+    return with_constant_weights(weights, height * width, stream, [&] {
+      for_few<<<grid, block, bytes, stream>>>(image, weights, out, rows, cols, height, width);
+    });
+  for_many<<<grid, block, bytes, stream>>>(image, weights, out, rows, cols, height, width);
+  CHECK(cudaGetLastError());
 }

@@ -3,9 +3,10 @@
 #include "halo_tile.cuh"
 
 // SIDE is for the next rung. At 0 the weights may have any shape.
-template <int SIDE>
+template <int SIDE, bool CONSTANT>
 __global__ void __launch_bounds__(THREADS)
-    strips(const float* image, float* out, int rows, int cols, int height, int width) {
+    strips(const float* image, const float* weights, float* out, int rows, int cols, int height,
+           int width) {
   if (SIDE > 0) height = width = SIDE;
   extern __shared__ float tile[];
   load_tile(tile, image, rows, cols, height, width);
@@ -23,8 +24,9 @@ __global__ void __launch_bounds__(THREADS)
 #pragma unroll
       for (int i = 1; i < TM; ++i) window[i - 1] = window[i];
       window[TM - 1] = column[(y + TM - 1) * tile_cols];
+      float w = weight<CONSTANT>(weights, y * width + x);
 #pragma unroll
-      for (int i = 0; i < TM; ++i) sums[i] += constant_weights[y * width + x] * window[i];
+      for (int i = 0; i < TM; ++i) sums[i] += w * window[i];
     }
   }
 
@@ -36,5 +38,6 @@ __global__ void __launch_bounds__(THREADS)
 
 void conv2d_strips(const float* image, const float* weights, float* out, int rows, int cols,
                    int height, int width, cudaStream_t stream) {
-  launch_on_tiles<strips<0>>(image, weights, out, rows, cols, height, width, stream);
+  launch_on_tiles<strips<0, true>, strips<0, false>>(image, weights, out, rows, cols, height, width,
+                                                     stream);
 }

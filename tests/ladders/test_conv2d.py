@@ -40,7 +40,7 @@ def convolve(image, weights, rung):
 @each_rung
 def test_random_shapes(rung):
     random = np.random.default_rng(18)
-    squares = [(side, side) for side in (1, 3, 5, 7, 9)]
+    squares = [(side, side) for side in (1, 3, 5, 7, 9, 11)]
     for sides in [*squares, (1, 5), (5, 1), *(2 * random.integers(0, 6, (3, 2)) + 1)]:
         rows, cols = random.integers(1, 72, 2)
         for shape in [(1, 1), (rows, cols), (cols // 2 + 1, 4 * (rows // 2 + 1))]:
@@ -49,7 +49,7 @@ def test_random_shapes(rung):
 
 
 @each_rung
-@pytest.mark.parametrize("sides", [(129, 129), (1, 4001), (401, 1), (41, 33)])
+@pytest.mark.parametrize("sides", [(1, 4001), (401, 1), (41, 33)])
 def test_weights_that_outgrow_the_image_constant_memory_or_a_tile(rung, sides):
     image, weights = operands(np.random.default_rng(1), 3, 4, *sides)
     assert_right(convolve(image, weights, rung), image, weights)
