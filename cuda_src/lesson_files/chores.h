@@ -104,3 +104,13 @@ float milliseconds(Work work, int repeats = 10) {
   cudaEventDestroy(start), cudaEventDestroy(stop);
   return total / repeats;
 }
+
+// `count` floats from 0 up to 1, on the device.
+inline float* random_array(size_t count) {
+  float *host = new float[count], *device;
+  for (size_t i = 0; i < count; ++i) host[i] = (random_float() + 1) / 2;
+  CHECK(cudaMalloc(&device, count * sizeof(float)));
+  CHECK(cudaMemcpy(device, host, count * sizeof(float), cudaMemcpyHostToDevice));
+  delete[] host;
+  return device;
+}
