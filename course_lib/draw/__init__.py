@@ -4,7 +4,9 @@ from course_lib.draw.attention import attention_memory, attention_tiles, attenti
 from course_lib.draw.banks import wide_read
 from course_lib.draw.flows import chain, host_and_device, kernel_arguments, timeline
 from course_lib.draw.fragments import mma_lanes, swizzle
+from course_lib.draw.hardware import inside_a_multiprocessor, memory_hierarchy
 from course_lib.draw.layouts import column_major, float_formats, inner_loops, row_major
+from course_lib.draw.pixels import convolution, halo, images, sliding_window
 from course_lib.draw.sums import compaction, doubling, look_back, three_steps, tree
 from course_lib.draw.threads import grid, grid_over_matrix, multiprocessors, shuffles, warps
 from course_lib.draw.tiles import (
@@ -24,16 +26,21 @@ __all__ = [
     "chain",
     "column_major",
     "compaction",
+    "convolution",
     "dot_product",
     "doubling",
     "float_formats",
     "fragment_tiles",
     "grid",
     "grid_over_matrix",
+    "halo",
     "host_and_device",
+    "images",
     "inner_loops",
+    "inside_a_multiprocessor",
     "kernel_arguments",
     "look_back",
+    "memory_hierarchy",
     "mma_lanes",
     "multiprocessors",
     "numbered_tiles",
@@ -41,6 +48,7 @@ __all__ = [
     "patch_owners",
     "row_major",
     "shuffles",
+    "sliding_window",
     "swizzle",
     "three_steps",
     "tile_steps",
