@@ -11,7 +11,7 @@ struct LayerNorm {
 
   template <class Part>
   __device__ Summary summarise(Part& part) const {
-    float length = part.length(), sum = 0, squares = 0;
+    float length = part.length, sum = 0, squares = 0;
     part.each([&](float x) { sum += x; });
     float mean = part.sum(sum) / length;
     part.each([&](float x) { squares += (x - mean) * (x - mean); });
@@ -22,13 +22,13 @@ struct LayerNorm {
     float length = 0, sum = 0, squares = 0;
     for (int i = threadIdx.x; i < count; i += blockDim.x)
       length += pieces[i].length, sum += pieces[i].length * pieces[i].mean;
-    length = Team::sum(length);
-    float mean = Team::sum(sum) / length;
+    length = Team<32>::sum(length);
+    float mean = Team<32>::sum(sum) / length;
     for (int i = threadIdx.x; i < count; i += blockDim.x) {
       float moved = pieces[i].mean - mean;
       squares += pieces[i].squares + pieces[i].length * moved * moved;
     }
-    return {length, mean, Team::sum(squares)};
+    return {length, mean, Team<32>::sum(squares)};
   }
 
   template <class Part>

@@ -1,7 +1,7 @@
 // Runs an operation that summarises a row and then rewrites it, with the row held on the chip.
 // An operation has a type Summary and three methods, where `part` is one of parts.cuh's:
 //   summarise(part)         the summary of what the part's team holds
-//   merge(pieces, count)    a row's summary from its pieces', worked out by a Team
+//   merge(pieces, count)    a row's summary from its pieces', worked out by a block
 //   finish(part, summary)   turns the part's values into results
 #pragma once
 
@@ -19,12 +19,12 @@ constexpr int PIECE = THREADS * 16;
 __host__ __device__ constexpr int divided_up(int a, int b) { return (a - 1) / b + 1; }
 
 // The usual case: a team holds its row in registers, so memory is read once and written once.
-template <int WIDTH, int COUNT, class Op>
+template <int WIDTH, int COUNT, int LANES, class Op>
 __global__ void __launch_bounds__(MOST_THREADS)
     whole_rows(Op op, const float* x, float* y, int rows, int cols) {
   size_t row = size_t(blockIdx.x) * blockDim.y + threadIdx.y;
   // A team with no row holds nothing, but stays for its warp's shuffles.
-  InRegisters<WIDTH, COUNT> part(x + row * cols, 0, row < rows ? cols : 0);
+  InRegisters<WIDTH, COUNT, LANES> part(x + row * cols, 0, row < rows ? cols : 0);
   op.finish(part, op.summarise(part));
   part.store(y + row * cols);
 }
@@ -49,11 +49,14 @@ __global__ void short_rows(Op op, const float* x, float* y, int rows, int cols, 
 }
 
 // A row too long for one block is cut into pieces, and read twice. Three kernels do that.
+template <int WIDTH>
+using OfPiece = InRegisters<WIDTH, PIECE / THREADS / WIDTH, 32>;
+
 template <int WIDTH, class Op>
 __global__ void summarise_pieces(Op op, const float* x, typename Op::Summary* of_piece, int cols) {
   int pieces = divided_up(cols, PIECE), first = blockIdx.x % pieces * PIECE;
   size_t row = blockIdx.x / pieces;
-  InRegisters<WIDTH, PIECE / THREADS / WIDTH> part(x + row * cols, first, min(first + PIECE, cols));
+  OfPiece<WIDTH> part(x + row * cols, first, min(first + PIECE, cols));
   auto summary = op.summarise(part);
   if (threadIdx.x == 0) of_piece[blockIdx.x] = summary;
 }
@@ -71,7 +74,7 @@ __global__ void finish_pieces(Op op, const float* x, const typename Op::Summary*
   unsigned piece = gridDim.x - 1 - blockIdx.x;  // what was read last is still in the cache
   int pieces = divided_up(cols, PIECE), first = piece % pieces * PIECE;
   size_t row = piece / pieces;
-  InRegisters<WIDTH, PIECE / THREADS / WIDTH> part(x + row * cols, first, min(first + PIECE, cols));
+  OfPiece<WIDTH> part(x + row * cols, first, min(first + PIECE, cols));
   op.finish(part, of_row[row]);
   part.store(y + row * cols);
 }
@@ -84,11 +87,12 @@ inline int team_of(int threads) {
   return lanes;
 }
 
-template <int WIDTH, int COUNT, class Op>
+template <int WIDTH, int COUNT, int LANES, class Op>
 void launch_whole_rows(Op op, const float* x, float* y, int rows, int cols, cudaStream_t stream) {
-  int team = team_of(divided_up(cols, WIDTH * COUNT));
+  int team = team_of(divided_up(cols, WIDTH * COUNT * LANES) * LANES);
   dim3 block(team, team <= 32 ? THREADS / team : 1);
-  whole_rows<WIDTH, COUNT><<<divided_up(rows, block.y), block, 0, stream>>>(op, x, y, rows, cols);
+  whole_rows<WIDTH, COUNT, LANES>
+      <<<divided_up(rows, block.y), block, 0, stream>>>(op, x, y, rows, cols);
 }
 
 template <class Op>
@@ -117,14 +121,20 @@ bool all_aligned(Arrays... arrays) {
 template <class Op>
 void launch_held_rows(Op op, const float* x, float* y, int rows, int cols, bool aligned,
                       cudaStream_t stream) {
+  // Timed on an H100: a thread needs 32 bytes or more under way, and few spare places.
   auto launch = launch_short_rows<Op>;
   if (aligned && cols % 4 == 0)
-    launch = cols <= 32                  ? launch_whole_rows<4, 1, Op>
-             : cols <= 16 * MOST_THREADS ? launch_whole_rows<4, 4, Op>
-             : cols <= 32 * MOST_THREADS ? launch_whole_rows<4, 8, Op>
-                                         : launch_pieces<4, Op>;
+    launch = cols <= SHORT_ROW ? launch_whole_rows<4, 1, 1, Op>
+             : cols <= 1024    ? launch_whole_rows<4, 2, 8, Op>
+             : cols <= 8192    ? launch_whole_rows<4, 4, 32, Op>
+             : cols <= 32768   ? launch_whole_rows<4, 8, 32, Op>
+                               : launch_pieces<4, Op>;
   else if (cols > SHORT_ROW)
-    launch = cols <= 16 * MOST_THREADS ? launch_whole_rows<1, 16, Op> : launch_pieces<1, Op>;
+    launch = cols <= 128     ? launch_whole_rows<1, 8, 8, Op>
+             : cols <= 256   ? launch_whole_rows<1, 8, 32, Op>
+             : cols <= 16384 ? launch_whole_rows<1, 16, 32, Op>
+             : cols <= 32768 ? launch_whole_rows<1, 32, 32, Op>
+                             : launch_pieces<1, Op>;
   launch(op, x, y, rows, cols, stream);
   CHECK(cudaGetLastError());
 }

@@ -11,25 +11,25 @@ struct Softmax {
   template <class Part>
   __device__ Summary summarise(Part& part) const {
     float top = -FLT_MAX, sum = 0;  // finite, so that a piece that is all masked sums to 0
-    part.each([&](float x) { top = fmaxf(top, x); });
+    part.each_place([&](float x) { top = fmaxf(top, x); });
     top = part.max(top);
-    part.each([&](float x) { sum += __expf(x - top); });
+    part.each_place([&](float x) { sum += __expf(x - top); });
     return {top, part.sum(sum)};
   }
 
   __device__ Summary merge(const Summary* pieces, int count) const {
     float top = -FLT_MAX, sum = 0;
     for (int i = threadIdx.x; i < count; i += blockDim.x) top = fmaxf(top, pieces[i].top);
-    top = Team::max(top);
+    top = Team<32>::max(top);
     for (int i = threadIdx.x; i < count; i += blockDim.x)
       sum += pieces[i].sum * __expf(pieces[i].top - top);
-    return {top, Team::sum(sum)};
+    return {top, Team<32>::sum(sum)};
   }
 
   template <class Part>
   __device__ void finish(Part& part, Summary row) const {
     float scale = 1 / row.sum;
-    part.each([&](float& x) { x = __expf(x - row.top) * scale; });
+    part.each_place([&](float& x) { x = __expf(x - row.top) * scale; });
   }
 };
 
