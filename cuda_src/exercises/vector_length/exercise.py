@@ -14,6 +14,11 @@ def inputs(random: np.random.Generator, n: int) -> dict[str, np.ndarray]:
     return {"x": x}
 
 
+def squared_twice(x: np.ndarray, n: int, got: dict[str, np.ndarray]) -> bool:
+    """The length of the blocks' sums, for blocks of 32 elements or more."""
+    return bool(0.99 / np.sqrt(np.ceil(n / 32)) <= got["length"].item() / (x @ x) <= 1.01)
+
+
 EXERCISE = Exercise(
     launcher="void vector_length(const float* x, float* length, int n)",
     # At 300,001 there may be more blocks' sums than one block has threads.
@@ -25,6 +30,8 @@ EXERCISE = Exercise(
         "The result is the sum of the squares: its root is never taken.": (
             lambda x, got: np.allclose(got["length"], x @ x, rtol=1e-4)
         ),
+        "The result is as large as if the blocks' sums had been squared too. Only the first pass "
+        "should square.": squared_twice,
         "The result is the root of the sum of |x|: the elements are not squared.": lambda x: {
             "length": np.sqrt(np.abs(x).sum())
         },
