@@ -7,6 +7,7 @@ from course_lib.draw.fragments import mma_lanes, swizzle
 from course_lib.draw.hardware import inside_a_multiprocessor, memory_hierarchy
 from course_lib.draw.layouts import column_major, float_formats, inner_loops, row_major
 from course_lib.draw.pixels import convolution, halo, images, sliding_window
+from course_lib.draw.rows import both_passes, online_softmax
 from course_lib.draw.sums import compaction, doubling, look_back, three_steps, tree
 from course_lib.draw.threads import grid, grid_over_matrix, multiprocessors, shuffles, warps
 from course_lib.draw.tiles import (
@@ -23,6 +24,7 @@ __all__ = [
     "attention_memory",
     "attention_tiles",
     "attention_weights",
+    "both_passes",
     "chain",
     "column_major",
     "compaction",
@@ -44,6 +46,7 @@ __all__ = [
     "mma_lanes",
     "multiprocessors",
     "numbered_tiles",
+    "online_softmax",
     "outer_product",
     "patch_owners",
     "row_major",
