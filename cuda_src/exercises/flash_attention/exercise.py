@@ -24,10 +24,11 @@ CASES = [
 def inputs(
     random: np.random.Generator, batch: int, heads: int, length: int, width: int, causal: int
 ) -> dict[str, np.ndarray]:
-    """In turn, a query's scores lie near zero, far above it, and far below."""
+    """In turn, a query's scores lie near zero, far above it, and far below. Key 100 is far out."""
     q, k, v = random.standard_normal((3, batch, heads, length, width), np.float32)
     q[..., 0] = np.resize([0, 1, -1], length) * np.sqrt(width)
     k[..., 0] += 120
+    k[:, :, 100:101, 0] += 200
     return {"q": q, "k": k, "v": v}
 
 
@@ -78,6 +79,11 @@ def hiding_its_own_key(q: Any, k: Any, v: Any, causal: bool) -> Any:
     return {"out": out}
 
 
+def undivided(q: Any, k: Any, v: Any, causal: bool) -> Any:
+    scores = scores_of(q, k, causal)
+    return {"out": np.exp(scores - scores.max(-1, keepdims=True)) @ v}
+
+
 EXERCISE = Exercise(
     launcher="void flash_attention(const float* q, const float* k, const float* v, float* out, "
     "int batch, int heads, int length, int width, bool causal)",
@@ -101,6 +107,10 @@ EXERCISE = Exercise(
         },
         "The mask hides a query's own key too, so the first query sees none. Query i sees keys 0 "
         "to i, and that includes i.": hiding_its_own_key,
+        "The sums are not divided by the total.": undivided,
+        "Every head uses the first head's keys and values. Each has its own.": (
+            lambda q, k, v, causal: {"out": reference(q, k[:1, :1], v[:1, :1], causal)}
+        ),
         "Nothing is subtracted before expf, so it overflows or gives zero. Keep a running "
         "top.": with_top_from(0, rises=False),
         "The top starts from zero, so where every score is far below that, every weight is zero. "

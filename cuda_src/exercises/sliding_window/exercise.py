@@ -11,10 +11,11 @@ KEYS_FOR_A_BLOCK = BM + 3 * BN  # its own, two tiles before them, and one to spa
 
 
 def inputs(random: np.random.Generator, length: int, window: int) -> dict[str, np.ndarray]:
-    """In turn, a query's scores lie near zero, far above it, and far below."""
+    """In turn, a query's scores lie near zero, far above it, and far below. Key 50 is far out."""
     q, k, v = random.normal(size=(3, length, WIDTH))
     q[:, 0] = np.resize([0, 1, -1], length) * np.sqrt(WIDTH)
     k[:, 0] += 120
+    k[50:51, 0] += 200
     return {"q": q, "k": k, "v": v}
 
 
@@ -29,6 +30,11 @@ def attend(q: Any, k: Any, v: Any, back: int, root: float = WIDTH**0.5) -> Any:
 def in_the_first_block(got: dict[str, Any], guess: dict[str, Any]) -> bool:
     """What later blocks see depends also on the tiles that they fetch."""
     return np.allclose(got["out"][:BM], guess["out"][:BM], atol=1e-3)
+
+
+def blocks_apart(q: Any, k: Any, v: Any, window: int) -> Any:
+    blocks = (slice(start, start + BM) for start in range(0, len(q), BM))
+    return {"out": np.vstack([attend(q[b], k[b], v[b], window - 1)["out"] for b in blocks])}
 
 
 def forgetting(q: Any, k: Any, v: Any, window: int, what: str) -> Any:
@@ -59,6 +65,8 @@ EXERCISE = Exercise(
         "Keys before a query's window are not hidden from it.": lambda q, k, v, got: (
             in_the_first_block(got, attend(q, k, v, len(q)))
         ),
+        "No query sees a key from before its own block. The loop must start at the oldest key "
+        "that the block's first query sees.": blocks_apart,
         "The scores are not divided by the square root of the width.": lambda q, k, v, window: (
             attend(q, k, v, window - 1, root=1)
         ),
