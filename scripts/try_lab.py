@@ -54,6 +54,7 @@ def jupyter_lab(home: Path) -> Iterator[str]:
         "JUPYTER_CONFIG_DIR": str(home / "config"),
         "COURSE_PROGRESS": str(home / "progress.json"),
     }
+    env.pop("COURSE_WORK", None)
     with (
         log.open("w") as errors,
         subprocess.Popen(command, cwd=home / "notebooks", env=env, stderr=errors) as server,
