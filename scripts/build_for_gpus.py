@@ -7,7 +7,6 @@ import json
 import os
 import sys
 import tempfile
-import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -31,14 +30,14 @@ def fetch_nvcc() -> str:
     return str(nvcc)
 
 
-def _build_the_package(nvcc: str) -> dict[str, str]:
-    """Returns what the build says of itself."""
-    settings = {"CUDACXX": nvcc, "CUDAARCHS": "75;90", "CUDAFLAGS": " ".join(_NO_SPILLS)}
+def _build_the_library(nvcc: str) -> dict[str, str]:
+    """The install's part for the GPU. Returns what the build says of itself."""
+    env = os.environ | {"CUDACXX": nvcc, "CUDAARCHS": "75;90", "CUDAFLAGS": " ".join(_NO_SPILLS)}
     with tempfile.TemporaryDirectory() as folder:
-        pip_wheel = (sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation")
-        run(*pip_wheel, "--wheel-dir", folder, ROOT, env=os.environ | settings)
-        with zipfile.ZipFile(next(Path(folder).glob("*.whl"))) as wheel:
-            return dict(json.loads(wheel.read("course_lib/compiled/build.json")))
+        python = f"-DPython_EXECUTABLE={sys.executable}"
+        run("cmake", "-G", "Ninja", "-S", ROOT, "-B", folder, python, env=env)
+        run("cmake", "--build", folder, "--target", "course_gpu", env=env)
+        return dict(json.loads(Path(folder, "build.json").read_bytes()))
 
 
 def _build_as_on_first_use(nvcc: str, operation: Operation, rung: Rung) -> None:
@@ -50,7 +49,7 @@ def _build_as_on_first_use(nvcc: str, operation: Operation, rung: Rung) -> None:
 def main() -> None:
     nvcc = os.environ.get("CUDACXX") or fetch_nvcc()
     rungs = [(op, rung) for op in all_operations() for rung in op.rungs.values() if not rung.on_cpu]
-    build = _build_the_package(nvcc)
+    build = _build_the_library(nvcc)
     for operation, rung in rungs:
         if operation.built_at_install and rung.name not in build["gpu_rungs"].split():
             raise SystemExit(f"The build left out {rung.name}.")
