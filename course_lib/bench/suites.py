@@ -1,15 +1,15 @@
 """What `cuda-course bench` runs."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
 from course_lib import output
-from course_lib.arrays.libraries import device_library
 from course_lib.bench.data import KINDS, LAYOUTS, NORMAL
 from course_lib.bench.ladder import DEFAULT, NUMPY, fits, runs_on_cpu, time_rungs
 from course_lib.bench.measurements import recorded_measurements
-from course_lib.bench.peers import optional_library, peers_of
+from course_lib.bench.patterns import PATTERNS, benchmark_pattern
+from course_lib.bench.peers import optional_library
 from course_lib.bench.results import Benchmark
 from course_lib.bench.round_trips import (
     HOST_SIZES,
@@ -25,15 +25,13 @@ from course_lib.bench.sustained import (
     Workload,
 )
 from course_lib.errors import did_you_mean
-from course_lib.ladders.catalogue import find_operation, operation_names
+from course_lib.ladders.catalogue import find_operation
 from course_lib.ladders.loading import why_unavailable
-from course_lib.ladders.operation import Operation, Sizes
+from course_lib.ladders.operation import Sizes
 from course_lib.ladders.operations.matmul import OPERATION as MATMUL
 from course_lib.ladders.problems import Problem
-from course_lib.launch.timing import sustained_seconds
 from course_lib.toolchain import selection
 
-PATTERNS = tuple(name for name in operation_names() if name not in ("matmul", "vector_add"))
 SUITES = ("cpu", "ladder", "shapes", "host", "vector_add", *PATTERNS)
 _CPU_SIZES = (256, 512, 2048)
 _LADDER_SIZES = (32, 256, 512, 1024, 2048, 4093, 4096, 8192)
@@ -112,21 +110,6 @@ def _by_data() -> Benchmark:
     return Benchmark(title, rows, TORCH, notes=["There is no GPU here, so these are recorded."])
 
 
-def _by_operation(
-    operation: Operation, kernels: Sequence[str] | None, sizes: Sequence[int] | None
-) -> Benchmark:
-    close_race = [DEFAULT, *peers_of(operation)]
-
-    def timer(kernel: str, queue: Callable[[], object]) -> float:
-        rung = operation.rungs.get(kernel)
-        is_early = not kernels and rung is not None and rung.exact
-        return sustained_seconds(device_library(), queue, BRIEF_SECONDS if is_early else SECONDS)
-
-    names = list(kernels or [*operation.rungs, *close_race])
-    shapes = list(map(operation.as_sizes, sizes or operation.timed_sizes))
-    return time_rungs(operation, operation.title, names, shapes, skip_slow=not kernels, timer=timer)
-
-
 def _run_suite(
     suite: str, kernels: Sequence[str] | None, sizes: Sequence[int] | None
 ) -> Iterator[Benchmark]:
@@ -153,7 +136,7 @@ def _run_suite(
     elif suite == "vector_add":
         yield benchmark_vector_add(sizes or VECTOR_SIZES, other_libraries=True)
     else:
-        yield _by_operation(find_operation(suite), kernels, sizes)
+        yield from benchmark_pattern(find_operation(suite), kernels, sizes)
 
 
 def run_suites(

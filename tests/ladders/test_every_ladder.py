@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import course_lib as cl
-from course_lib.bench.suites import PATTERNS
+from course_lib.bench.patterns import PATTERNS
 from course_lib.ladders.calling import apply
 from course_lib.ladders.catalogue import find_operation
 from course_lib.ladders.problems import Problem
