@@ -79,9 +79,10 @@ def hiding_its_own_key(q: Any, k: Any, v: Any, causal: bool) -> Any:
     return {"out": out}
 
 
-def undivided(q: Any, k: Any, v: Any, causal: bool) -> Any:
+def undivided(q: Any, k: Any, v: Any, causal: bool, got: dict[str, Any]) -> bool:
     scores = scores_of(q, k, causal)
-    return {"out": np.exp(scores - scores.max(-1, keepdims=True)) @ v}
+    sums = np.exp(scores - scores.max(-1, keepdims=True)) @ v
+    return np.allclose(got["out"], sums, rtol=2e-3, atol=2e-3)
 
 
 EXERCISE = Exercise(
