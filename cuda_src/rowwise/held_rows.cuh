@@ -121,7 +121,7 @@ bool all_aligned(Arrays... arrays) {
 template <class Op>
 void launch_held_rows(Op op, const float* x, float* y, int rows, int cols, bool aligned,
                       cudaStream_t stream) {
-  // Timed on an H100: a thread needs 32 bytes or more under way, and few spare places.
+  // Timed on an H100: a thread needs several loads under way, and few spare places.
   auto launch = launch_short_rows<Op>;
   if (aligned && cols % 4 == 0)
     launch = cols <= SHORT_ROW ? launch_whole_rows<4, 1, 1, Op>
@@ -130,9 +130,9 @@ void launch_held_rows(Op op, const float* x, float* y, int rows, int cols, bool 
              : cols <= 32768   ? launch_whole_rows<4, 8, 32, Op>
                                : launch_pieces<4, Op>;
   else if (cols > SHORT_ROW)
-    launch = cols <= 128     ? launch_whole_rows<1, 8, 8, Op>
-             : cols <= 256   ? launch_whole_rows<1, 8, 32, Op>
-             : cols <= 16384 ? launch_whole_rows<1, 16, 32, Op>
+    launch = cols <= 64      ? launch_whole_rows<1, 4, 16, Op>
+             : cols <= 256   ? launch_whole_rows<1, 8, 16, Op>
+             : cols <= 12288 ? launch_whole_rows<1, 12, 32, Op>
              : cols <= 32768 ? launch_whole_rows<1, 32, 32, Op>
                              : launch_pieces<1, Op>;
   launch(op, x, y, rows, cols, stream);

@@ -11,8 +11,8 @@ from course_lib.ladders.operations.softmax import OPERATION as SOFTMAX
 from course_lib.ladders.problems import Problem
 
 # On each side of each length at which in_registers changes its method.
-LENGTHS = [1, 2, 3, 4, 17, 31, 32, 33, 36, 127, 128, 132, 255, 257, 512, 516, 1025, 2052, 4099]
-LONG_LENGTHS = [8192, 8193, 8196, 16383, 16384, 16385, 16388, 32768, 32772]
+LENGTHS = [1, 2, 3, 4, 17, 31, 32, 33, 36, 63, 65, 128, 132, 255, 257, 385, 1024, 1025, 1028, 4099]
+LONG_LENGTHS = [8192, 8196, 12287, 12289, 32767, 32768, 32769, 32772]
 ONE_OF_EACH_KIND = [3, 8, 101, 1028, 40001]
 
 every_rung = pytest.mark.parametrize(

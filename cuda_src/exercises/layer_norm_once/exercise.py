@@ -2,7 +2,7 @@ import numpy as np
 
 from course_lib.exercises.budgets import Budget, sectors_per_request
 from course_lib.exercises.requirements import threads_that_store
-from course_lib.exercises.spec import Exercise, Medal
+from course_lib.exercises.spec import Exercise
 from course_lib.ladders.operations.layer_norm import EPSILON, OPERATION
 
 ROWS, COLS = 3, 5024
@@ -98,7 +98,6 @@ EXERCISE = Exercise(
     large_sizes={"rows": 70000, "cols": 8},
     operation="layer_norm",
     rivals=["three_passes", "online", "in_registers"],
-    medals=[Medal("bronze", "online"), Medal("silver", "in_registers", 0.8)],
     timed_sizes={"rows": 8192, "cols": 8192},
     hints=[
         "With 512 threads, each holds 16 values: column i * 512 + threadIdx.x is its held[i].",
