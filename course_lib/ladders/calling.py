@@ -18,7 +18,7 @@ from course_lib.arrays.host_operands import check_out, dense, is_dense, real_arr
 from course_lib.arrays.libraries import DEFAULT_STREAM, device_library
 from course_lib.errors import CudaError
 from course_lib.ladders import shortcut
-from course_lib.ladders.loading import LoadedRung, is_available, load_rung, require_available
+from course_lib.ladders.loading import LoadedRung, last_exact_rung, load_rung, require_available
 from course_lib.ladders.operation import Operation, Shape, Sizes
 from course_lib.ladders.table import Rung
 from course_lib.launch.functions import Function
@@ -58,8 +58,7 @@ def _choose(
     if kernel is None and operation.default_rung:
         kernel = operation.default_rung(*sizes, on_device=on_device)
     elif kernel is None:
-        exact = (rung.name for rung in reversed(operation.rungs.values()) if rung.exact)
-        kernel = next(name for name in exact if is_available(operation, name, selection.backend()))
+        kernel = last_exact_rung(operation)
     rung = operation.find_rung(kernel)
     if rung.max_outputs is not None and math.prod(shape) > rung.max_outputs:
         raise ValueError(

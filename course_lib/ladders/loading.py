@@ -61,6 +61,11 @@ def is_available(operation: Operation, name: str, backend: selection.Backend) ->
     return not why_unavailable(operation, operation.rungs[name])
 
 
+def last_exact_rung(operation: Operation) -> str:
+    exact = (rung.name for rung in reversed(operation.rungs.values()) if rung.exact)
+    return next(name for name in exact if is_available(operation, name, selection.backend()))
+
+
 def require_available(operation: Operation, rung: Rung) -> None:
     if reason := why_unavailable(operation, rung):
         raise BackendError(f"The {rung.name} rung is unavailable: {reason}.")
