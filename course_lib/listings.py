@@ -12,6 +12,7 @@ from course_lib import paths
 from course_lib.ladders.catalogue import all_operations, find_operation
 from course_lib.source_text import read_source
 
+_LANGUAGES = {".pyx": "cython", ".py": "python"}
 _TITLE_STYLE = "color: #e6edf3; background: #30363d; padding: 0.2em 0.8em; font-family: monospace"
 
 
@@ -36,7 +37,7 @@ class Listing:
                 "white-space: pre"
             ),
         )
-        lexer = get_lexer_by_name("cython" if self.name.endswith(".pyx") else "cuda", stripnl=False)
+        lexer = get_lexer_by_name(_LANGUAGES.get(Path(self.name).suffix, "cuda"), stripnl=False)
         code = highlight(self.text, lexer, formatter)
         title = f'<div style="{_TITLE_STYLE}">{html.escape(self.name)}</div>'
         return f"<div>{title}{code}</div>"
