@@ -10,6 +10,7 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from course_lib.gpt.own_kernels import build_kernels
 from course_lib.ladders.catalogue import all_operations
 from course_lib.ladders.loading import build_rung
 from course_lib.ladders.operation import Operation
@@ -46,6 +47,11 @@ def _build_as_on_first_use(nvcc: str, operation: Operation, rung: Rung) -> None:
     build_rung(operation, rung, GpuCompiler(nvcc, cards[0]), *targets, *_NO_SPILLS)
 
 
+def _build_the_language_model(nvcc: str) -> None:
+    targets = (f"-gencode=arch=compute_{card},code=sm_{card}" for card in (75, 90))
+    build_kernels(GpuCompiler(nvcc, 75), *targets, *_NO_SPILLS)
+
+
 def main() -> None:
     nvcc = os.environ.get("CUDACXX") or fetch_nvcc()
     rungs = [(op, rung) for op in all_operations() for rung in op.rungs.values() if not rung.on_cpu]
@@ -55,7 +61,9 @@ def main() -> None:
             raise SystemExit(f"The build left out {rung.name}.")
     later = [(operation, rung) for operation, rung in rungs if not operation.built_at_install]
     with ThreadPoolExecutor(os.cpu_count()) as pool:
+        model = pool.submit(_build_the_language_model, nvcc)
         list(pool.map(lambda pair: _build_as_on_first_use(nvcc, *pair), later))
+        model.result()
     print(f"Built {len(rungs)} rungs for sm_75 and sm_90 with CUDA {build['cuda_version']}.")
 
 

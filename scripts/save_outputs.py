@@ -20,7 +20,7 @@ import course_lib as cl
 from course_lib.bench import suites
 from course_lib.bench.measurements import RECORDING, to_json
 from course_lib.errors import BackendError
-from scripts import publish_figures, record_sweep
+from scripts import publish_figures, record_sweep, record_training
 from scripts.environments import ROOT, run
 from scripts.turns import Turns
 
@@ -146,6 +146,8 @@ def main() -> None:
     if not options.lessons:
         save_figures()
     paths = options.lessons or sorted(NOTEBOOKS.glob("*.ipynb"))
+    if not options.simulator and record_training.LESSON in (path.stem for path in paths):
+        record_training.record()
     unrecorded = [] if options.simulator else record_sweep.record(paths)
     if failed := sorted({*unrecorded, *run_lessons(paths, options.jobs, options.simulator)}):
         raise SystemExit(f"Failed, and left unchanged: {' '.join(path.name for path in failed)}")

@@ -1,0 +1,50 @@
+"""The course's GPT as one would write it in eager PyTorch, to check and time ours against."""
+
+from typing import Any
+
+import numpy as np
+
+from course_lib.gpt.config import Config
+from course_lib.gpt.reference import ADAM_EPSILON, BETAS
+from course_lib.gpt.weights import Weights
+
+
+class TorchGPT:
+    """It starts from the given flat weights, in their dtype, and takes int64 tokens."""
+
+    def __init__(self, torch: Any, config: Config, flat: Any, device: str = "cuda") -> None:
+        self.torch, self.config = torch, config
+        self.weights = {
+            name: torch.tensor(values, device=device, requires_grad=True)
+            for name, values in Weights(config, np.asarray(flat)).named.items()
+        }
+        self.optimiser = torch.optim.AdamW(
+            self.weights.values(), betas=BETAS, eps=ADAM_EPSILON, fused=True
+        )
+
+    def loss(self, tokens: Any, targets: Any) -> Any:
+        f, w, (batch, length) = self.torch.nn.functional, self.weights, tokens.shape
+
+        def norm(x: Any, name: str) -> Any:
+            return f.layer_norm(x, x.shape[-1:], w[f"{name}.gain"], w[f"{name}.bias"])
+
+        x = f.embedding(tokens, w["symbols"]) + w["positions"][:length]
+        for i in range(self.config.layers):
+            qkv = (norm(x, f"attend{i}") @ w[f"attend{i}.inward"]).split(self.config.width, -1)
+            q, k, v = (t.view(batch, length, self.config.heads, -1).transpose(1, 2) for t in qkv)
+            gathered = f.scaled_dot_product_attention(q, k, v, is_causal=True)
+            x = x + gathered.transpose(1, 2).reshape(x.shape) @ w[f"attend{i}.outward"]
+            wide = norm(x, f"think{i}") @ w[f"think{i}.inward"]
+            x = x + f.gelu(wide, approximate="tanh") @ w[f"think{i}.outward"]
+        return f.cross_entropy((norm(x, "last") @ w["readout"]).flatten(0, 1), targets.flatten())
+
+    def step(self, tokens: Any, targets: Any, rate: float, decay: float = 0.1) -> Any:
+        self.optimiser.param_groups[0].update(lr=rate, weight_decay=decay)
+        self.optimiser.zero_grad()
+        loss = self.loss(tokens, targets)
+        loss.backward()
+        self.optimiser.step()
+        return loss.detach()
+
+    def flat_gradients(self) -> Any:
+        return self.torch.cat([w.grad.flatten() for w in self.weights.values()]).cpu().numpy()

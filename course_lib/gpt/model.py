@@ -1,0 +1,99 @@
+"""The network on the device: it takes students' kernels, and writes text."""
+
+import numpy as np
+
+from course_lib.errors import BackendError, did_you_mean
+from course_lib.gpt.checking import require_right
+from course_lib.gpt.config import VOCABULARY, Config
+from course_lib.gpt.network import Network
+from course_lib.gpt.own_kernels import (
+    PRODUCTS,
+    ladder_of,
+    own_function,
+    own_kernels,
+    signature_of,
+)
+from course_lib.gpt.text import encode
+from course_lib.gpt.weights import first_weights
+from course_lib.ladders.loading import require_available
+from course_lib.launch.functions import Function
+from course_lib.toolchain import selection
+
+_PRINTABLE = np.array([chr(code).isprintable() or chr(code) == "\n" for code in range(VOCABULARY)])
+
+
+class GPT(Network):
+    """Shows as a list of its kernels, with their parameters and whose they are."""
+
+    def __init__(self, config: Config, seed: int = 0) -> None:
+        if not isinstance(config, Config):
+            raise TypeError(f"a GPT takes a Config, such as gpt.SMALL, not {config!r}")
+        super().__init__(config, own_kernels(), first_weights(config, seed))
+        self.replaced: dict[str, str] = {}  # the name of what stands in for each
+
+    def __repr__(self) -> str:
+        lines = ["A GPT, whose kernels are:"]
+        for name in self.kernels.functions:
+            stand_in = f"  <- {self.replaced[name]}" if name in self.replaced else ""
+            lines.append(f"  {signature_of(name)}{stand_in}")
+        return "\n".join(lines)
+
+    def use(self, name: str, kernel: Function | str | None, tolerance: float = 1e-4) -> None:
+        """Replace a kernel by your function or a rung. None puts the course's own back.
+
+        A function must first match float64, to `tolerance` times each result's largest value.
+        """
+        if name not in (names := self.kernels.functions):
+            raise ValueError(
+                f"the model has no kernel {name!r}.{did_you_mean(str(name), names)} It has: "
+                f"{', '.join(names)}."
+            )
+        if isinstance(kernel, Function):
+            if kernel.unit.backend != selection.backend():
+                raise BackendError(
+                    f"{kernel.name} was built for the {kernel.unit.backend}, and the model is on "
+                    f"the {selection.backend()}. Build it again, without --check."
+                )
+            require_right(kernel, signature_of(name), self.config, tolerance)
+            names[name], self.replaced[name] = kernel, f"{kernel.name} (yours)"
+        elif kernel is None:
+            names[name] = own_function(name)
+            self.replaced.pop(name, None)
+        elif isinstance(kernel, str):
+            _require_rung(name, kernel)
+            names[name], self.replaced[name] = own_function(name, kernel), kernel
+        else:
+            raise TypeError(
+                "a kernel is a function from cl.compile or %%cuda --module, a rung's name or None, "
+                f"not {type(kernel).__name__}"
+            )
+
+    def write(self, prompt: str, count: int, temperature: float = 0.7, seed: int = 0) -> str:
+        """The prompt and `count` more characters. A low temperature favours the likeliest."""
+        tokens, random = list(encode(prompt)), np.random.default_rng(seed)
+        if not tokens or not temperature > 0:
+            raise ValueError("writing needs a prompt that is not empty, and a temperature above 0")
+        for _ in range(count):
+            probabilities, _ = self.forward([tokens[-self.config.length :]])
+            last = probabilities[-1].numpy().astype(float) * _PRINTABLE
+            if not last.max() > 0:
+                raise ValueError("the model gives NaN, so training has diverged; try a lower rate")
+            odds = (last / last.max()) ** (1 / temperature)
+            tokens.append(random.choice(VOCABULARY, p=odds / odds.sum()))
+        return prompt + "".join(map(chr, tokens[len(prompt) :]))
+
+
+def _require_rung(name: str, rung_name: str) -> None:
+    if not (operation := ladder_of(name)):
+        raise ValueError(f"{name} has no ladder, so give it a function and not a rung's name")
+    rung = operation.find_rung(rung_name)
+    require_available(operation, rung)
+    if rung.on_cpu or rung.max_outputs:
+        raise ValueError(
+            f"{rung.name} cannot take a model's arrays, which are large and on the GPU"
+        )
+    if rung.dtype:
+        raise ValueError(f"{rung.name} takes {rung.dtype} arrays, and the model's are float32")
+    if any(PRODUCTS.get(name, ())) and not rung.strided:
+        able = ", ".join(other.name for other in operation.rungs.values() if other.strided)
+        raise ValueError(f"{rung.name} cannot read a transposed operand. These can: {able}.")

@@ -1,0 +1,17 @@
+// The shape of a launch in which each thread takes a few elements, a block's width apart.
+#pragma once
+
+#include <cstddef>
+
+namespace elementwise {
+
+constexpr int THREADS = 256, EACH = 4;
+
+inline unsigned blocks(size_t count) { return (count - 1) / (THREADS * EACH) + 1; }
+
+// This thread's j-th element.
+__device__ __forceinline__ size_t index(int j) {
+  return (size_t(blockIdx.x) * EACH + j) * THREADS + threadIdx.x;
+}
+
+}  // namespace elementwise
