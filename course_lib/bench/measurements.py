@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from course_lib import paths
 from course_lib.bench.data import NORMAL
+from course_lib.gpt.config import Config
 from course_lib.ladders.catalogue import find_operation
 from course_lib.ladders.operation import Operation, Sizes
 from course_lib.ladders.operations import matmul
@@ -21,6 +22,21 @@ RECORDING = Path(__file__).with_name("recorded.json")
 
 def shape_label(shape: Sizes) -> str:
     return str(shape[0]) if len(set(shape)) == 1 else "x".join(map(str, shape))
+
+
+class _GptStep:
+    """It has no ladder, so this is just what a figure asks of its operation."""
+
+    name, unit, size_label = "gpt", "GFLOP/s", "model"
+
+    def work(self, *sizes: int) -> float:
+        return Config(*sizes).flops
+
+    def as_sizes(self, size: Sequence[int]) -> Sizes:
+        return tuple(size)
+
+
+GPT_STEP = cast(Operation, _GptStep())
 
 
 @dataclass(frozen=True)
@@ -70,7 +86,7 @@ def _as_recorded(row: dict[str, Any]) -> Measurement:
     known: dict[str, Any] = {
         "shape": tuple(row["shape"]),
         "recorded": True,
-        "operation": find_operation(name),
+        "operation": GPT_STEP if name == GPT_STEP.name else find_operation(name),
     }
     return Measurement(**row | known)
 

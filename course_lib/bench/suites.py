@@ -24,6 +24,7 @@ from course_lib.bench.sustained import (
     TORCH_FP16,
     Workload,
 )
+from course_lib.bench.training_step import benchmark_steps
 from course_lib.errors import did_you_mean
 from course_lib.ladders.catalogue import find_operation
 from course_lib.ladders.loading import why_unavailable
@@ -32,7 +33,7 @@ from course_lib.ladders.operations.matmul import OPERATION as MATMUL
 from course_lib.ladders.problems import Problem
 from course_lib.toolchain import selection
 
-SUITES = ("cpu", "ladder", "shapes", "host", "vector_add", *PATTERNS)
+SUITES = ("cpu", "ladder", "shapes", "host", "vector_add", *PATTERNS, "gpt")
 _CPU_SIZES = (256, 512, 2048)
 _LADDER_SIZES = (32, 256, 512, 1024, 2048, 4093, 4096, 8192)
 # Few outputs and a long k, as in a network's layers with a small batch, or its weights' gradients.
@@ -135,6 +136,8 @@ def _run_suite(
         yield benchmark_host(sizes=sizes or HOST_SIZES, other_libraries=True)
     elif suite == "vector_add":
         yield benchmark_vector_add(sizes or VECTOR_SIZES, other_libraries=True)
+    elif suite == "gpt":
+        yield benchmark_steps()
     else:
         yield from benchmark_pattern(find_operation(suite), kernels, sizes)
 
