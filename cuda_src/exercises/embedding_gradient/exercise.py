@@ -1,0 +1,70 @@
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from course_lib.exercises.budgets import global_sectors
+from course_lib.exercises.spec import Exercise
+
+NAMES = "batch", "length", "width", "vocabulary"
+BATCH, LENGTH, WIDTH, VOCABULARY = LAST = 6, 16, 64, 8
+SHAPES = [(1, 1, 1, 1), (2, 3, 5, 40), (5, 7, 37, 3), (2, 2, 1030, 3), LAST]
+SECTORS_OF_DY = BATCH * LENGTH * WIDTH // 8
+# If every output has a thread that looks at every token, which needs no atomics.
+SECTORS_OF_TOKENS = VOCABULARY * WIDTH // 32 * BATCH * LENGTH
+
+
+def inputs(
+    random: np.random.Generator, batch: int, length: int, width: int, vocabulary: int
+) -> dict[str, Any]:
+    """As in text, one symbol comes often, and some never."""
+    tokens = random.integers(vocabulary, size=(batch, length))
+    tokens[:, ::2] = vocabulary - 1
+    return {"tokens": tokens, "dy": random.normal(size=(batch, length, width))}
+
+
+def reference(tokens: Any, dy: Any, width: int, vocabulary: int) -> dict[str, Any]:
+    d_symbols = np.zeros((vocabulary, width))
+    np.add.at(d_symbols, tokens, dy)
+    return {"d_symbols": d_symbols, "d_positions": dy.sum(0)}
+
+
+def positions_by(rule: Any) -> Callable[..., Any]:
+    return lambda tokens, dy, width, vocabulary: (
+        reference(tokens, dy, width, vocabulary) | {"d_positions": rule(dy)}
+    )
+
+
+EXERCISE = Exercise(
+    launcher="void embedding_gradient(const int* tokens, const float* dy, float* d_symbols, "
+    "float* d_positions, int batch, int length, int width, int vocabulary)",
+    sizes=[dict(zip(NAMES, shape, strict=True)) for shape in SHAPES],
+    inputs=inputs,
+    reference=reference,
+    mistakes={
+        "d_positions holds the last sequence's rows alone. It is the sum over all the sequences.": (
+            positions_by(lambda dy: dy[-1])
+        ),
+        "d_positions is a sum, and not a mean: the loss has already been divided by the number of "
+        "rows.": positions_by(lambda dy: dy.mean(0)),
+        "dy is read as if it were length x batch. The sequence comes first, so a token's row is "
+        "sequence * length + position.": positions_by(
+            lambda dy: dy.reshape(dy.shape[1], len(dy), -1).sum(1)
+        ),
+    },
+    budgets=[
+        global_sectors(
+            4 * SECTORS_OF_DY + SECTORS_OF_TOKENS,
+            "dy is read too often, or too little of each sector is used. Give neighbouring threads "
+            "neighbouring columns, and read a row only for the sums that it belongs to",
+            op="load",
+        )
+    ],
+    hints=[
+        "Two tokens may be the same symbol. Either let a thread own an element of dy and add it "
+        "atomically, or let it own an output and look through all the tokens.",
+        "Atomics add to what is there, and a symbol that never comes must get zeros. "
+        "cudaMemsetAsync, or an earlier kernel, can clear d_symbols.",
+        "d_positions needs no atomics: one thread can own each element, and loop over the batch.",
+    ],
+)
