@@ -6,6 +6,7 @@ from course_lib.draw.flows import chain, host_and_device, kernel_arguments, time
 from course_lib.draw.fragments import mma_lanes, swizzle
 from course_lib.draw.hardware import inside_a_multiprocessor, memory_hierarchy
 from course_lib.draw.layouts import column_major, float_formats, inner_loops, row_major
+from course_lib.draw.networks import language_model
 from course_lib.draw.pixels import convolution, halo, images, sliding_window
 from course_lib.draw.rows import both_passes, online_softmax
 from course_lib.draw.sums import compaction, doubling, look_back, three_steps, tree
@@ -41,6 +42,7 @@ __all__ = [
     "inner_loops",
     "inside_a_multiprocessor",
     "kernel_arguments",
+    "language_model",
     "look_back",
     "memory_hierarchy",
     "mma_lanes",
