@@ -32,11 +32,14 @@ def attempt(
 ) -> Iterator[Attempt]:
     """A fault ends them. A wrong result does not, as the other cases help to explain it."""
     with harness.start(settings) as worker:
-        for case in cases:
+        for done, case in enumerate(cases):
             try:
                 run = harness.run(worker, case)
             except CallFailed as fault:
-                yield Attempt(case, {}, fault=fault)
+                if done and "step-budget" in fault.kinds:  # the earlier cases' steps counted too
+                    yield from attempt(harness, cases[done:], settings)
+                else:
+                    yield Attempt(case, {}, fault=fault)
                 return
             yield Attempt.of(case, run)
 

@@ -11,7 +11,9 @@ import course_lib as cl
 from course_lib.bench.measurements import Counts, Measurement
 from course_lib.bench.results import Benchmark
 from course_lib.errors import CourseError
+from course_lib.exercises import harness
 from course_lib.exercises.catalogue import find_exercise
+from course_lib.exercises.judging import judge
 from course_lib.exercises.ladder import about_medals, on_the_ladder
 from course_lib.exercises.spec import Medal
 from course_lib.exercises.verdict import Status, Verdict
@@ -141,3 +143,10 @@ def test_waiting_for_a_processor_is_not_charged(monkeypatch):
     assert run_process(["sleep", "2"], limits=limits).exceeded is None
     monkeypatch.undo()
     assert run_process(["sleep", "60"], limits=limits).exceeded == "timeout"
+
+
+def test_each_case_has_a_step_budget_of_its_own(monkeypatch):
+    monkeypatch.setattr(harness, "STEP_BUDGET", 100_000)
+    spec = replace(SAXPY.spec, sizes=[{"n": 5003}] * 12)
+    monkeypatch.setitem(vars(SAXPY), "spec", spec)
+    assert judge(SAXPY, SAXPY.solution).passed
