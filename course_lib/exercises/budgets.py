@@ -13,7 +13,7 @@ class Budget(NamedTuple):
     description: str
     measure: Callable[[Trace], float]
     limit: float
-    advice: str
+    advice: str | Callable[[Trace], str]
     at_least: bool = False  # the limit is a minimum
     evidence: Callable[[Trace], str] | None = None  # where it went, if it is missed
 

@@ -67,7 +67,7 @@ def _about_result(
     name, finished = first.mismatch.array, [one for one in attempts if not one.fault]
     if first.warnings:
         return first.warnings[0]
-    if looks_unset(first) and (advice := unset_local_cure(harness, cases)):
+    if looks_unset(first) and (advice := unset_local_cure(harness, first, cases)):
         return advice
     if advice := foreseen_mistake(dict(first.case.spec.mistakes), finished, name):
         return advice

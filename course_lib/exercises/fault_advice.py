@@ -64,9 +64,9 @@ def about_fault(harness: Harness, one: Attempt, cases: Sequence[Case]) -> str | 
     if kind == "uninitialized-read" and "shared memory starts unset" in text:
         return about_early_exits(trace) or _about_unset_tile(text)
     if "global-memory race" in text:
-        return _about_race(trace, outputs, text)
+        return _about_race(trace, outputs, one.case, text)
     if "out-of-bounds global" in text and trace.arrays:
-        return _about_idle_blocks(outputs) or _about_straying(harness, cases)
+        return _about_idle_blocks(outputs, one.case) or _about_straying(harness, cases)
     return None
 
 
@@ -101,14 +101,15 @@ def _about_allocation(size: int, place: str, case: Case, report: str) -> str:
     return f"Compare the bytes allocated at {place} with that index, and see what lets it through."
 
 
-def _about_race(trace: Evidence, outputs: Sequence[Writers], report: str) -> str | None:
+def _about_race(trace: Evidence, outputs: Sequence[Writers], case: Case, report: str) -> str | None:
     is_between_blocks = len(set(_BLOCK.findall(report))) > 1
     for writers in outputs:
-        # Where there are more writers than outputs, as in a sum, an atomic may be the cure.
         is_shared = writers.written.all() and writers.thread_count > writers.written.size
         if is_shared and "blocks cannot wait" in report and (collision := writers.collision()):
             return f"{collision} {_ONE_OWNER}"
-        if not is_shared and (collisions := writers.about_collisions()):
+        # Where many threads turn a large array into a smaller one, an atomic may be the cure.
+        is_sum = is_shared and _is_smaller(writers, case)
+        if not is_sum and (collisions := writers.about_collisions()):
             return collisions
     if is_between_blocks and "write after write" in report:
         return _ONE_OWNER
@@ -149,9 +150,9 @@ def _about_straying(harness: Harness, cases: Sequence[Case]) -> str:
     return f"{advice}, and that rows and columns each have a guard: past one row lies the next."
 
 
-def _about_idle_blocks(outputs: Sequence[Writers]) -> str | None:
+def _about_idle_blocks(outputs: Sequence[Writers], case: Case) -> str | None:
     for writers in outputs:
-        if writers.launch and writers.written.all():
+        if writers.launch and writers.written.all() and not _is_smaller(writers, case):
             blocks, needed = math.prod(writers.launch.grid), writers.block_count
             if 0 < needed < blocks / 2:
                 return (
@@ -159,6 +160,10 @@ def _about_idle_blocks(outputs: Sequence[Writers]) -> str | None:
                     f"{blocks} blocks wrote all of {writers.name}. The grid is counted in blocks."
                 )
     return None
+
+
+def _is_smaller(output: Writers, case: Case) -> bool:
+    return output.written.size < max(array.size for array in case.before().values())
 
 
 def _has_collision(stores: Sequence[Store]) -> bool:

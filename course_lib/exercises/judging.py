@@ -63,7 +63,8 @@ def _spend_budgets(spec: Exercise, trace: Evidence, case: Case) -> tuple[list[st
         lines.append(f"At {case.label}: {spending}.")
         if not (used >= budget.limit if budget.at_least else used <= budget.limit):
             missed.append(spending)
-            lines.append(f"  Over budget: {budget.advice}.")
+            advice = budget.advice if isinstance(budget.advice, str) else budget.advice(trace)
+            lines.append(f"  Over budget: {advice}.")
             evidence = budget.evidence and budget.evidence(trace)
             if evidence and f"  {evidence}" not in lines:
                 lines.append(f"  {evidence}")

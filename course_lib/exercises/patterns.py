@@ -11,6 +11,8 @@ from course_lib.exercises.cases import as_outputs, call_with
 from course_lib.exercises.comparing import Mask, agrees, as_numbers
 
 _FEWEST_VALUES = 4  # fewer would fit some pattern by chance
+_ALL_ZERO = "Every value is zero."
+_ALL_WHOLE = "Every value is a whole number, as if it had passed through an int."
 
 
 def _fits(mistaken: Callable[..., Any], one: Attempt, name: str) -> bool | None:
@@ -71,7 +73,9 @@ def _pattern(one: Attempt, name: str) -> str | None:
     if not np.isfinite(got).all():
         return None
     if not got.any():
-        return "Every value is zero."
+        return _ALL_ZERO
+    if actual.dtype.kind == "f" and not (got % 1).any() and (wanted % 1).any():
+        return _ALL_WHOLE
     if got.ndim == 2 and is_(wanted.T):
         return "The result is transposed: rows and columns have changed places."
     if is_(-wanted):
@@ -95,6 +99,8 @@ def common_pattern(attempts: Sequence[Attempt], name: str) -> str | None:
     wrong = [one for one in attempts if one.mismatch and one.mismatch.array == name]
     telling = [one for one in wrong if one.outputs[name].size >= _FEWEST_VALUES]
     patterns = {_pattern(one, name) for one in telling}
+    if _ALL_WHOLE in patterns:
+        patterns.discard(_ALL_ZERO)
     return patterns.pop() if len(patterns) == 1 else None
 
 

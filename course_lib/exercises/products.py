@@ -1,11 +1,15 @@
 """What the exercises on C = A B have in common."""
 
+import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from course_lib.arrays.accuracy import error_bound
 from course_lib.exercises.budgets import Budget, bytes_loaded
+from course_lib.exercises.requirements import launch_text
 from course_lib.exercises.spec import Exercise
+from course_lib.traces.trace import Trace
 
 Shape = tuple[int, int, int]  # m, n and k
 # Each side in turn is ragged, and longer than any sensible tile.
@@ -28,7 +32,26 @@ def product_exercise(
         "tolerance": lambda a, b: error_bound(a, b),
         "timed_sizes": {"m": 2048, "n": 2048, "k": 2048},
     }
-    return Exercise(**usual | fields)
+    spec = Exercise(**usual | fields)
+    return replace(
+        spec, budgets=[b if b.at_least else _minding_idle_blocks(b) for b in spec.budgets]
+    )
+
+
+def _minding_idle_blocks(budget: Budget) -> Budget:
+    """A right kernel is over budget too, if its grid is far larger than C."""
+
+    def advice(trace: Trace) -> str:
+        for launch in trace.launches:
+            threads = math.prod(launch.grid + launch.block)
+            if math.prod(launch.grid) > 1 and 0 < launch.storing_threads <= threads // 2:
+                return (
+                    f"only {launch.storing_threads} threads of {launch_text(launch)} stored a "
+                    "result. Blocks beyond C still do their work, so the grid is counted in tiles"
+                )
+        return budget.advice if isinstance(budget.advice, str) else budget.advice(trace)
+
+    return budget._replace(advice=advice)
 
 
 def register_patches(multiply_adds: int) -> Budget:

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from course_lib import paths
-from course_lib.exercises.attempts import illegal_launch, passes
+from course_lib.exercises.attempts import Attempt, attempt, illegal_launch, passes
 from course_lib.exercises.cases import Case
+from course_lib.exercises.comparing import same_bits
 from course_lib.exercises.evidence import Evidence
 from course_lib.exercises.harness import Harness, locals_start_as
 from course_lib.exercises.method import complaint_about
@@ -72,13 +73,22 @@ def zeroing_cure(harness: Harness, cases: Sequence[Case]) -> str | None:
     )
 
 
-def unset_local_cure(harness: Harness, cases: Sequence[Case]) -> str | None:
-    trial = _rebuilt(harness, harness.answer.source, locals_start_as("zero"))
-    if not (trial and passes(trial, cases)):
+def unset_local_cure(harness: Harness, failed: Attempt, cases: Sequence[Case]) -> str | None:
+    assert failed.mismatch
+    if not (trial := _rebuilt(harness, harness.answer.source, locals_start_as("zero"))):
+        return None
+    finding = "A local variable, array or fragment is used before it is set"
+    if passes(trial, cases):
+        return (
+            f"{finding}: if they all start as zero, every case passes. C++ does not clear them, "
+            "so give each sum its first value."
+        )
+    [again], name = attempt(trial, [failed.case]), failed.mismatch.array
+    if again.fault or same_bits(again.outputs[name], failed.outputs[name]).all():
         return None
     return (
-        "A local variable, array or fragment is used before it is set: if they all start as zero, "
-        "every case passes. C++ does not clear them, so give each sum its first value."
+        f"{finding}: the result changes with what they start as, though zeros do not cure it. "
+        "Each thread has its own copy, so an array that threads fill together needs __shared__."
     )
 
 

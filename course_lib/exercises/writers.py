@@ -99,7 +99,7 @@ class Writers:
         if not (collision := self.collision()):
             return None
         if ignored := self.ignored_coordinates():
-            return f"{collision} The index takes no account of {' or '.join(ignored)}."
+            return f"{collision} Here the index takes no account of {' or '.join(ignored)}."
         return f"{collision} The index must give each thread elements of its own."
 
     def about_gaps(self) -> str:
