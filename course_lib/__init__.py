@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from course_lib.arrays.device_array import to_device as to_device
     from course_lib.arrays.libraries import release_memory as release_memory
     from course_lib.bench.ladder import benchmark as benchmark
+    from course_lib.bench.profiles.replaying import profile as profile
     from course_lib.bench.round_trips import benchmark_host as benchmark_host
     from course_lib.bench.round_trips import benchmark_vector_add as benchmark_vector_add
     from course_lib.bench.sweeps import run_or_replay as run_or_replay
