@@ -56,6 +56,16 @@ def libraries_for(source_text: str) -> list[str]:
     return [flag for header, flag in _LIBRARY_FOR_HEADER.items() if header in included]
 
 
+def _program_read_as_header(messages: str, flags: Sequence[str], cwd: Path) -> Path | None:
+    """A program built as `vector` or `limits` is found before the standard header of that name."""
+    folders = (cwd / flag[2:] for flag in flags if flag.startswith("-I"))
+    for path in (path for folder in folders for path in folder.glob("*") if not path.suffix):
+        is_cited = re.search(rf"/{re.escape(path.name)}[:(]\d", messages)
+        if is_cited and path.is_file() and path.read_bytes().startswith(b"\x7fELF"):
+            return path
+    return None
+
+
 def build_program(
     compiler: Compiler,
     sources: Sequence[Path],
@@ -88,6 +98,12 @@ def build_program(
             raise ProgramFailed(
                 f"{sources[0].name} has no main, so it is not a program. To call or trace its "
                 "kernels from Python, build it with cl.compile or %%cuda --module NAME.",
+                frozenset({"compile-error"}),
+            ) from None
+        if hiding := _program_read_as_header(str(error), flags, folder):
+            raise ProgramFailed(
+                f"compile error: your program {hiding} was read in place of the C++ header "
+                f"<{hiding.name}>. Delete it, and build it under another name.",
                 frozenset({"compile-error"}),
             ) from None
         on_messages(str(error))

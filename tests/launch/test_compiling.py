@@ -1,6 +1,7 @@
 """cl.compile: what it reads, what it keeps, and what it says."""
 
 import gc
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -159,3 +160,11 @@ def test_nvcc_and_the_simulator_see_the_same_signatures(mine):
         }
 
     assert types(for_gpu) == types(simulated) and len(types(for_gpu)) > 20
+
+
+def test_a_program_that_hides_a_standard_header_is_named(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copy(shutil.which("true"), "vector")
+    with pytest.raises(cl.ProgramFailed, match="in place of the C.. header <vector>") as failure:
+        cl.compile("#include <vector>\n__global__ void nothing() {}")
+    assert len(str(failure.value)) < 600
