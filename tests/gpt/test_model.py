@@ -29,6 +29,23 @@ ADD(adds, (n + 255) / 256, ADDS)
 ADD(spoils_input, (n + 255) / 256, SPOILS_INPUT)
 ADD(races, (n + 255) / 256, RACES)
 """
+SUM_AND_TRANSPOSED = """
+__global__ void add_up(const float* x, float* total, int n) {
+  *total = 0;
+  for (int i = 0; i < n; ++i) *total += x[i];
+}
+__global__ void multiply(const float* a, const float* b, float* c, int m, int n, int k) {
+  float sum = 0;
+  for (int i = 0; i < k; ++i) sum += a[i * m + blockIdx.x] * b[i * n + threadIdx.x];
+  c[blockIdx.x * n + threadIdx.x] = sum;
+}
+void sum(const float* x, float* total, int n, cudaStream_t stream) {
+  add_up<<<1, 1, 0, stream>>>(x, total, n);
+}
+void matmul_tn(const float* a, const float* b, float* c, int m, int n, int k) {
+  multiply<<<m, n>>>(a, b, c, m, n, k);
+}
+"""
 
 
 @pytest.fixture(scope="module")
@@ -202,3 +219,17 @@ def test_a_profile_counts_each_call_and_leaves_the_model_alone(model):
     kernels = gpt.profile(model).kernels
     assert [kernels[name].calls for name in ("matmul", "layer_norm", "adamw")] == [5, 3, 1]
     assert model.steps == 0 and np.array_equal(model.weights.flat.numpy(), before)
+
+
+@pytest.mark.gpu
+def test_the_courses_own_source_passes_as_a_students():
+    """So the check refuses no honest kernel, under any name that the exercises do not cover."""
+    ours = cl.compile(paths.CUDA_SRC / "gpt/kernels.cu")
+    extra = cl.compile(SUM_AND_TRANSPOSED)
+    plain, swapped = gpt.GPT(CONFIG), gpt.GPT(CONFIG)
+    for module in (ours, extra):
+        for name in {*dir(module)} & {*swapped.kernels.functions}:
+            swapped.use(name, module[name])
+    assert len(swapped.replaced) == 12
+    losses = [[float(m.step(TOKENS, TOKENS, 0.01)) for _ in range(3)] for m in (plain, swapped)]
+    assert losses[0] == pytest.approx(losses[1], 1e-4)
