@@ -56,6 +56,11 @@ def without_the_variances_path(x: Array, gain: Array, dy: Array) -> dict[str, Ar
     return {"dx": scale_of(x) * (dy * gain - mean(dy * gain))}
 
 
+def with_sums_for_means(x: Array, gain: Array, dy: Array, cols: int) -> dict[str, Array]:
+    z, dz = normalised(x), dy * gain
+    return {"dx": scale_of(x) * (dz - cols * (mean(dz) + z * mean(dz * z)))}
+
+
 def only_large_means_fail(x: Array, gain: Array, dy: Array, got: dict[str, Array]) -> bool:
     right = abs(got["dx"] - gradients(x, gain, dy)["dx"]) <= tolerance(x, gain, dy)["dx"]
     return not right.all() and (right | (mean(x) > 100)).all()
@@ -78,6 +83,8 @@ EXERCISE = Exercise(
         "dx lacks the path through the variance: subtract z * mean(dz * z).": (
             without_the_variances_path
         ),
+        "dx subtracts the row's sums of dz and dz * z, where it needs their means. Divide each "
+        "by cols.": with_sums_for_means,
         "dx leaves out the gain. It starts from dz = dy * gain.": lambda x, dy: {
             "dx": gradients(x, 1, dy)["dx"]
         },
