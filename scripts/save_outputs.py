@@ -1,6 +1,7 @@
 """Refreshes, on a GPU, everything that the course shows to readers who have none."""
 
 import argparse
+import importlib
 import os
 import re
 import subprocess
@@ -111,6 +112,8 @@ def run_lesson(path: Path, on_simulator: bool, turns_folder: Path) -> str:
 
 def run_lessons(paths: Sequence[Path], jobs: int, on_simulator: bool) -> Iterator[Path]:
     """Reports each lesson as it ends, and yields those that failed."""
+    # On a new machine this builds a cache and says so, which must not land in a lesson's output.
+    importlib.import_module("matplotlib.font_manager")
     with (
         tempfile.TemporaryDirectory() as turns,
         ProcessPoolExecutor(jobs, get_context("spawn")) as pool,
