@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from course_lib.exercises.attempts import Attempt, attempt
 from course_lib.exercises.cases import Case
 from course_lib.exercises.evidence import Evidence
-from course_lib.exercises.harness import Harness
+from course_lib.exercises.harness import Answer, Harness
 from course_lib.exercises.patterns import foreseen_mistake
 from course_lib.exercises.product_patterns import product_mistake
 from course_lib.exercises.requirements import counted, launch_text
@@ -19,6 +19,8 @@ from course_lib.traces.records import Store
 _OWN_ALLOCATION = re.compile(r"(?P<bytes>\d+) bytes?\)?, allocated at (?P<place>\S+:\d+)")
 _ROW_START = re.compile(r"(?P<bytes>\d+)-byte \w+ at (?P<array>\w+)(\[\d+\])*\[[1-9]\d*\]\[0\] ")
 _BLOCK = re.compile(r"of block (\d+|\([\d, ]+\))")
+_PLACE = re.compile(r"(?:^| at )([^\s:]+):(\d+)")
+_END_OF_FUNCTION = re.compile(r"\}|\s*\};")
 _LD = "A fragment's ld is the length of the rows that it reads, with their padding."
 _ONE_OWNER = "Blocks cannot wait for each other, so an element needs one owner."
 
@@ -51,6 +53,11 @@ def about_fault(harness: Harness, one: Attempt, cases: Sequence[Case]) -> str | 
         )
     if kind == "misaligned" and "wmma tile" in text:
         return f"Check its corner, and its ld. {_LD} It must be a multiple of 8 halves or 4 floats."
+    if "cure: put __syncthreads()" in text and _spans_functions(harness.answer, text):
+        return (
+            "A barrier is missing. Shared memory needs one between a write and the reads that want "
+            "it, and another between those reads and the next write."
+        )
     if kind == "step-budget":
         return _about_long_launch(text)
     if kind == "out-of-bounds" and one.case.spec.runs_in == "host":
@@ -68,6 +75,15 @@ def about_fault(harness: Harness, one: Attempt, cases: Sequence[Case]) -> str | 
     if "out-of-bounds global" in text and trace.arrays:
         return _about_idle_blocks(outputs, one.case) or _about_straying(harness, cases)
     return None
+
+
+def _spans_functions(answer: Answer, report: str) -> bool:
+    """Then the order of the two lines does not say which of those barriers it is."""
+    places = _PLACE.findall(report.partition("nothing orders")[0])
+    if {file for file, _ in places} != {f"{answer.name}.cu"}:
+        return True
+    lines = [int(line) - 1 for _, line in places]
+    return any(map(_END_OF_FUNCTION.match, answer.source.splitlines()[min(lines) : max(lines)]))
 
 
 def _about_unset_tile(report: str) -> str:
