@@ -52,10 +52,11 @@ EXERCISE = Exercise(
             (4, 5, 3, 3),
             (2, 3, 7, 7),
             (35, 133, 3, 7),
-            (70, 9, 7, 1),
+            (170, 9, 7, 1),
             (ROWS, COLS, 5, 5),
         ]
     ],
+    large_sizes=dict(zip(NAMES, (1, 140_000, 1, 1), strict=True)),
     inputs=lambda random, rows, cols, height, width: {
         "image": random.normal(size=(rows, cols)),
         "weights": random.normal(size=(height, width)),
