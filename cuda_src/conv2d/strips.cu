@@ -28,7 +28,7 @@ __global__ void __launch_bounds__(THREADS)
 #pragma unroll
       for (int i = 0; i < TM; ++i) sums[i] += w * window[i];
     }
-  }
+  }  // the next column of weights starts a new window
 
   int row = block_row() * BM + top, col = blockIdx.x * BN + threadIdx.x;
 #pragma unroll
