@@ -45,9 +45,9 @@ __global__ void __launch_bounds__(THREADS) query_gradients(Heads h) {
   next.fetch(h.k + start, h.v + start, h.length, h.width, 0);
   own.stash(tiles.own);
 
-  float delta[4], largest[4], total[4] = {}, dq[4][WIDTH / 8] = {};
+  float delta[TM], largest[TM], total[TM] = {}, dq[TM][WIDTH / 8] = {};
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
+  for (int i = 0; i < TM; ++i) {
     float dot = 0;
 #pragma unroll
     for (int j = 0; j < WIDTH / 8; j += 4) {
@@ -70,7 +70,7 @@ __global__ void __launch_bounds__(THREADS) query_gradients(Heads h) {
     dot_rows(s, tiles, 0);
     dot_rows(ds, tiles, 1);  // dP, so far
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
+    for (int i = 0; i < TM; ++i) {
       float top = largest[i];
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
@@ -94,7 +94,7 @@ __global__ void __launch_bounds__(THREADS) query_gradients(Heads h) {
   }
 
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
+  for (int i = 0; i < TM; ++i) {
     const int query = query0 + own_row(i);
     const float sum = row_sum(total[i]);
     store_row(h.dq + start, h.length, h.width, query, dq[i], scale / sum);
@@ -116,7 +116,7 @@ __global__ void __launch_bounds__(THREADS) key_gradients(Heads h) {
   own.fetch(h.k + start, h.v + start, h.length, h.width, key0);
   own.stash(tiles.own);
 
-  float dk[4][WIDTH / 8] = {}, dv[4][WIDTH / 8] = {};
+  float dk[TM][WIDTH / 8] = {}, dv[TM][WIDTH / 8] = {};
   for (int query0 = key0; query0 < h.length; query0 += PASSING) {
     Share<PASSING, WIDTH> next;
     next.fetch(h.q + start, h.d_out + start, h.length, h.width, query0);
@@ -133,7 +133,7 @@ __global__ void __launch_bounds__(THREADS) key_gradients(Heads h) {
     dot_rows(p, tiles, 0);   // S, so far
     dot_rows(ds, tiles, 1);  // and dP
 #pragma unroll
-    for (int i = 0; i < 4; ++i)
+    for (int i = 0; i < TM; ++i)
 #pragma unroll
       for (int j = 0; j < 4; ++j) {
         const int query = query0 + passing_row(j);
@@ -146,7 +146,7 @@ __global__ void __launch_bounds__(THREADS) key_gradients(Heads h) {
   }
 
 #pragma unroll
-  for (int i = 0; i < 4; ++i) {
+  for (int i = 0; i < TM; ++i) {
     store_row(h.dk + start, h.length, h.width, key0 + own_row(i), dk[i], scale);
     store_row(h.dv + start, h.length, h.width, key0 + own_row(i), dv[i], 1.0f);
   }

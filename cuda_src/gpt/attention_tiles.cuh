@@ -1,15 +1,15 @@
 // What both kernels of attention's backward pass do with tiles.
 //
 // A block keeps OWN rows of two matrices in shared memory, while PASSING rows of two others go by.
-// A warp has 16 of the block's own rows, and a thread 4 of those. Each row is shared by 8 lanes.
+// A warp has WARP_ROWS of the block's own, and a thread TM of those. Each row is shared by 8 lanes.
 #pragma once
 
 #include "../matmul/float4_access.cuh"
 
 namespace attention_kernels {
 
-constexpr int OWN = 64, PASSING = 32, THREADS = 128, WARP_ROWS = 16;
-using Patch = float[4][4];  // a thread's part of an OWN x PASSING matrix
+constexpr int OWN = 64, PASSING = 32, TM = 4, WARP_ROWS = 4 * TM, THREADS = OWN / WARP_ROWS * 32;
+using Patch = float[TM][4];  // a thread's part of an OWN x PASSING matrix
 
 // Heads narrower than WIDTH are filled out with zeros. The padding keeps reads free of conflicts.
 template <int WIDTH>
@@ -69,19 +69,18 @@ struct Share {
 template <int WIDTH>
 __device__ __forceinline__ void dot_rows(Patch& dots, const Tiles<WIDTH>& tiles, int which) {
 #pragma unroll
-  for (int i = 0; i < 16; ++i) dots[i / 4][i % 4] = 0;
+  for (int i = 0; i < 4 * TM; ++i) dots[i / 4][i % 4] = 0;
 #pragma unroll 4
   for (int col = 0; col < WIDTH; col += 4) {
-    float own[4][4], passing[4][4];
+    float own[TM][4], passing[4][4];
 #pragma unroll
-    for (int i = 0; i < 4; ++i) {
-      read4(own[i], &tiles.own[which][own_row(i)][col]);
-      read4(passing[i], &tiles.passing[which][passing_row(i)][col]);
-    }
+    for (int i = 0; i < TM; ++i) read4(own[i], &tiles.own[which][own_row(i)][col]);
+#pragma unroll
+    for (int j = 0; j < 4; ++j) read4(passing[j], &tiles.passing[which][passing_row(j)][col]);
 #pragma unroll
     for (int step = 0; step < 4; ++step)
 #pragma unroll
-      for (int i = 0; i < 4; ++i)
+      for (int i = 0; i < TM; ++i)
 #pragma unroll
         for (int j = 0; j < 4; ++j) dots[i][j] += own[i][step] * passing[j][step];
   }
@@ -89,19 +88,20 @@ __device__ __forceinline__ void dot_rows(Patch& dots, const Tiles<WIDTH>& tiles,
 
 // sums += weights times passing[which]. A row's weights lie in 8 lanes, which swap them first.
 template <int WIDTH>
-__device__ __forceinline__ void add_weighted_rows(float (&sums)[4][WIDTH / 8], const Patch& weights,
-                                                  Tiles<WIDTH>& tiles, int which) {
+__device__ __forceinline__ void add_weighted_rows(float (&sums)[TM][WIDTH / 8],
+                                                  const Patch& weights, Tiles<WIDTH>& tiles,
+                                                  int which) {
   __syncwarp();  // the warp has finished with its last weights
 #pragma unroll
-  for (int i = 0; i < 4; ++i)
+  for (int i = 0; i < TM; ++i)
 #pragma unroll
     for (int j = 0; j < 4; ++j) tiles.weights[own_row(i)][passing_row(j)] = weights[i][j];
   __syncwarp();  // its new ones are complete
 #pragma unroll 2
   for (int row = 0; row < PASSING; row += 4) {
-    float four[4][4];
+    float four[TM][4];
 #pragma unroll
-    for (int i = 0; i < 4; ++i) read4(four[i], &tiles.weights[own_row(i)][row]);
+    for (int i = 0; i < TM; ++i) read4(four[i], &tiles.weights[own_row(i)][row]);
 #pragma unroll
     for (int step = 0; step < 4; ++step) {
       float values[WIDTH / 8];
@@ -109,7 +109,7 @@ __device__ __forceinline__ void add_weighted_rows(float (&sums)[4][WIDTH / 8], c
       for (int j = 0; j < WIDTH / 8; j += 4)
         read4(values + j, &tiles.passing[which][row + step][first_col(j)]);
 #pragma unroll
-      for (int i = 0; i < 4; ++i)
+      for (int i = 0; i < TM; ++i)
 #pragma unroll
         for (int j = 0; j < WIDTH / 8; ++j) sums[i][j] += four[i][step] * values[j];
     }
