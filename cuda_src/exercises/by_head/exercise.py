@@ -5,7 +5,7 @@ from course_lib.exercises.budgets import sectors_per_request
 from course_lib.exercises.spec import Exercise
 
 NAMES = "batch", "length", "parts", "heads", "width"
-SHAPES = [(1, 1, 1, 1, 1), (2, 5, 3, 4, 6), (1, 3, 1, 17, 70), (2, 9, 3, 2, 64)]
+SHAPES = [(1, 1, 1, 1, 1), (2, 5, 3, 4, 6), (7, 2, 2, 9, 3), (1, 3, 1, 17, 70), (2, 9, 3, 2, 64)]
 
 
 def in_order(*axes: int) -> Callable[..., Any]:

@@ -8,7 +8,8 @@ from course_lib.exercises.spec import Exercise
 
 NAMES = "batch", "length", "width", "vocabulary"
 BATCH, LENGTH, WIDTH, VOCABULARY = LAST = 6, 16, 64, 8
-SHAPES = [(1, 1, 1, 1), (2, 3, 5, 40), (5, 7, 37, 3), (2, 2, 1030, 3), LAST]
+# The fourth is wider than a block, and needs more blocks than a block can have threads.
+SHAPES = [(1, 1, 1, 1), (2, 3, 5, 40), (5, 7, 37, 3), (1, 256, 1030, 2), LAST]
 SECTORS_OF_DY = BATCH * LENGTH * WIDTH // 8
 # If every output has a thread that looks at every token, which needs no atomics.
 SECTORS_OF_TOKENS = VOCABULARY * WIDTH // 32 * BATCH * LENGTH
