@@ -12,7 +12,7 @@ def first_bytes(values: np.ndarray, count: int) -> np.ndarray:
 
 EXERCISE = Exercise(
     launcher="void constant_taps(const float* x, const float* taps, float* out, int n, int count)",
-    sizes=[{"n": n, "count": count} for n, count in [(1, 1), (5, 3), (257, 64), (1024, 9)]],
+    sizes=[{"n": n, "count": count} for n, count in [(1, 1), (5, 3), (257, 9), (1024, 64)]],
     inputs=lambda random, n, count: {
         "x": random.normal(size=n + count - 1),
         "taps": random.normal(size=count),

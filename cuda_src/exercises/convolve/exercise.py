@@ -79,7 +79,7 @@ EXERCISE = Exercise(
         ),
         blocks_at_least(2, "one block is one multiprocessor: give each tile of the image its own"),
     ],
-    timed_sizes=dict(zip(NAMES, (8192, 8192, 5, 5), strict=True)),
+    timed_sizes=dict(zip(NAMES, (4096, 4096, 5, 5), strict=True)),
     operation="conv2d",
     rivals=["direct", "strips", "unrolled", "patches"],
     mistakes={
