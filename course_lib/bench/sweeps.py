@@ -1,15 +1,14 @@
 """The lessons' timing programs: run on a GPU, and elsewhere shown as they were recorded on one."""
 
-import json
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from course_lib import output
+from course_lib.bench.recordings import read_entries, write_entries
 from course_lib.toolchain import selection
 from course_lib.toolchain.tools import tool
 
-FORMAT_VERSION = 1
 RECORDING = Path(__file__).with_name("recorded_sweep.json")
 
 
@@ -20,19 +19,11 @@ class Sweep(NamedTuple):
 
 
 def read_sweeps() -> dict[str, Sweep]:
-    if not RECORDING.exists():
-        return {}
-    stored = json.loads(RECORDING.read_bytes())
-    if stored["format"] != FORMAT_VERSION:
-        raise ValueError(
-            f"{RECORDING} has format {stored['format']}, and this version reads {FORMAT_VERSION}"
-        )
-    return {name: Sweep(**sweep) for name, sweep in stored["sweeps"].items()}
+    return {name: Sweep(**sweep) for name, sweep in read_entries(RECORDING, "sweeps").items()}
 
 
 def write_sweeps(sweeps: Mapping[str, Sweep]) -> None:
-    stored = {name: sweeps[name]._asdict() for name in sorted(sweeps)}
-    RECORDING.write_text(json.dumps({"format": FORMAT_VERSION, "sweeps": stored}, indent=1) + "\n")
+    write_entries(RECORDING, "sweeps", {name: sweep._asdict() for name, sweep in sweeps.items()})
 
 
 def run_or_replay(name: str) -> None:

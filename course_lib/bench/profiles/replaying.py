@@ -1,7 +1,6 @@
 """Profiles a program where ncu works, and elsewhere gives the profile recorded of a lesson's."""
 
 import datetime
-import json
 from collections.abc import Mapping
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -10,31 +9,23 @@ from course_lib import output
 from course_lib.bench.profiles import ncu
 from course_lib.bench.profiles.records import KernelProfile
 from course_lib.bench.profiles.results import Profile
+from course_lib.bench.recordings import read_entries, write_entries
 from course_lib.errors import BackendError
 from course_lib.toolchain import selection
 
-FORMAT_VERSION = 1
 RECORDING = Path(__file__).with_name("recorded.json")
 
 
 def read_profiles() -> dict[str, Profile]:
-    if not RECORDING.exists():
-        return {}
-    stored = json.loads(RECORDING.read_bytes())
-    if stored["format"] != FORMAT_VERSION:
-        raise ValueError(
-            f"{RECORDING} has format {stored['format']}, and this version reads {FORMAT_VERSION}"
-        )
     return {
         name: Profile(**each | {"kernels": [KernelProfile(**kernel) for kernel in each["kernels"]]})
-        for name, each in stored["profiles"].items()
+        for name, each in read_entries(RECORDING, "profiles").items()
     }
 
 
 def write_profiles(profiles: Mapping[str, Profile]) -> None:
-    stored = {name: asdict(replace(profiles[name], is_recorded=True)) for name in sorted(profiles)}
-    text = json.dumps({"format": FORMAT_VERSION, "profiles": stored}, indent=1)
-    RECORDING.write_text(text + "\n")
+    entries = {name: asdict(replace(each, is_recorded=True)) for name, each in profiles.items()}
+    write_entries(RECORDING, "profiles", entries)
 
 
 def measure_profile(program: Path) -> Profile:
