@@ -32,7 +32,8 @@ struct Race {
     return write_line <= read_line && !barrier_between;
   }
 
-  const char* cure(bool same_line, bool write_first) const {
+  const char* cure(int write_line, int other_line, bool write_first) const {
+    const bool same_line = write_line == other_line;
     if (copy_unfinished)
       return "wait for the copy with __pipeline_wait_prior, then __syncthreads(), before reading";
     if (writer.kind == Kind::atomic && other.kind == Kind::atomic)
@@ -48,6 +49,10 @@ struct Race {
     if (same_line)
       return "use an atomic, or read into a variable, call __syncthreads(), then write; a loop "
              "needs one after the write too";
+    // On a line that it shares, the barrier may stand before the access or after it.
+    if (!was_unset && (last_barrier_line == write_line || last_barrier_line == other_line))
+      return "there must be one __syncthreads() between a write and the reads that want it, "
+             "and another between those reads and the next write";
     return write_first ? "put __syncthreads() between the write and the read"
                        : "put __syncthreads() after the reads, before the data is overwritten";
   }
@@ -69,7 +74,7 @@ struct Race {
     report.cure = report.severity == Severity::warning
                       ? "lanes of a warp need not run in step; separate the reads from the writes "
                         "with __syncwarp(), or use __shfl_down_sync"
-                      : cure(write_line.number == other_line.number, write_first);
+                      : cure(write_line.number, other_line.number, write_first);
     if (same_warp && report.severity == Severity::error && !copy_unfinished)
       report.details.push_back(
           "these two share a warp, but lanes need not run in step unless __syncwarp() joins them");
