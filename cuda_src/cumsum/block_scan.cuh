@@ -18,7 +18,8 @@ struct WarpsSums {
 // Takes each warp's sum from its last lane. A second call needs a barrier before it.
 template <int THREADS>
 __device__ WarpsSums scan_warps(float warp_sum) {
-  __shared__ float sums[THREADS / 32];
+  // Aligned, or a wide load of it may also cover a neighbour that another warp is writing.
+  __shared__ __align__(16) float sums[THREADS / 32];
   int lane = threadIdx.x % 32, warp = threadIdx.x / 32;
   if (lane == 31) sums[warp] = warp_sum;
   __syncthreads();  // every warp's sum is there
