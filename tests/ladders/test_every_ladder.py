@@ -15,6 +15,7 @@ from course_lib.toolchain import machine
 
 EVERY_RUNG = """
 import sys
+from course_lib.arrays.libraries import device_library
 from course_lib.ladders.calling import apply
 from course_lib.ladders.catalogue import find_operation
 from course_lib.ladders.loading import why_unavailable
@@ -27,6 +28,7 @@ for sizes in [*operation.awkward_sizes, operation.traced_sizes]:
         if not why_unavailable(operation, rung):
             result = apply(operation, *problem.operands, kernel=rung.name)
             problem.error_of(rung.name, result, must_be_accurate=rung.exact)
+device_library().wait_for_device()  # or racecheck crashes at exit, in place of reporting a hazard
 """
 
 
