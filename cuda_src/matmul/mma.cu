@@ -7,6 +7,7 @@
 #include "float4_access.cuh"
 #include "mma_instructions.cuh"
 #include "rung.h"
+#include "tile_order.cuh"
 
 namespace {
 
@@ -16,7 +17,7 @@ struct Tiling {
   int bn, bk, stages;
 };
 constexpr Tiling tiling_for(int architecture) {
-  return architecture == 900 ? Tiling{256, 64, 3} : Tiling{128, 32, 4};
+  return architecture == 900 ? Tiling{256, 64, 4} : Tiling{128, 32, 4};
 }
 
 #ifdef __CUDA_ARCH__
@@ -59,7 +60,8 @@ struct Copier {
   __device__ Copier(const half* corner, size_t pitch, size_t tile_gap)
       : next(corner + row * pitch + col), pass_gap(ROWS_AT_ONCE * pitch), tile_gap(tile_gap) {}
 
-  __device__ __forceinline__ void start(SwizzledTile<ROWS, COLS>& tile) {
+  // After the last tile it copies that again, which costs less than a branch in the loop would.
+  __device__ __forceinline__ void start(SwizzledTile<ROWS, COLS>& tile, bool has_more) {
 #pragma unroll
     for (int i = 0; i < PASSES; ++i) {
       const uint4* from = reinterpret_cast<const uint4*>(next + i * pass_gap);
@@ -69,7 +71,7 @@ struct Copier {
       held[i] = *from;
 #endif
     }
-    next += tile_gap;
+    next += has_more ? tile_gap : 0;
   }
 
   __device__ __forceinline__ void finish(SwizzledTile<ROWS, COLS>& tile) const {
@@ -136,17 +138,17 @@ __global__ void __launch_bounds__(THREADS, 1)
     mma(const half* a, const half* b, float* c, int m, int n, int padded_k) {
   extern __shared__ __align__(128) char shared[];
   Stage* stages = reinterpret_cast<Stage*>(shared);
-  const int row0 = blockIdx.y * BM, col0 = blockIdx.x * BN, warp = threadIdx.x / 32;
+  const TilePlace place =
+      place_in_bands(blockIdx.y * gridDim.x + blockIdx.x, {int(gridDim.y), int(gridDim.x)});
+  const int row0 = place.down * BM, col0 = place.across * BN, warp = threadIdx.x / 32;
   const int y = warp / (BN / WN) * WM, x = warp % (BN / WN) * WN, tiles = padded_k / BK;
   const size_t padded_n = size_t(gridDim.x) * BN;
 
   Copier<BM, BK> next_a(a + size_t(row0) * padded_k, padded_k, BK);
   Copier<BK, BN> next_b(b + col0, padded_n, BK * padded_n);
   for (int tile = 0; tile < STAGES - 1; ++tile) {
-    if (tile < tiles) {
-      next_a.start(stages[tile].a), next_b.start(stages[tile].b);
-      next_a.finish(stages[tile].a), next_b.finish(stages[tile].b);
-    }
+    next_a.start(stages[tile].a, tile + 1 < tiles), next_b.start(stages[tile].b, tile + 1 < tiles);
+    next_a.finish(stages[tile].a), next_b.finish(stages[tile].b);
     __pipeline_commit();
   }
   __pipeline_wait_prior(STAGES - 2);
@@ -158,22 +160,23 @@ __global__ void __launch_bounds__(THREADS, 1)
   read(operands[0], stages[0], y, x, 0);
   for (unsigned tile = 0; tile < tiles; ++tile) {
     Stage& vacant = stages[(tile + STAGES - 1) % STAGES];
-    const bool has_more = tile + STAGES - 1 < tiles;
+    const bool has_more = tile + STAGES < tiles;
 #pragma unroll
     for (int step = 16; step < BK; step += 16) {
       read(operands[step / 16 % 2], stages[tile % STAGES], y, x, step);
-      if (has_more && step == 16) next_a.start(vacant.a);
-      if (has_more && step == BK / 2) next_b.start(vacant.b);
+      if (step == 16) next_a.start(vacant.a, has_more);
+      if (step == BK / 2) next_b.start(vacant.b, has_more);
       add_product(sums, operands[(step / 16 - 1) % 2]);
     }
-    if (has_more) next_a.finish(vacant.a), next_b.finish(vacant.b);
+    next_a.finish(vacant.a), next_b.finish(vacant.b);
     __pipeline_commit();
     __pipeline_wait_prior(STAGES - 2);
     __syncthreads();  // the next tile is complete, and nobody still reads this one
-    if (tile + 1 < tiles) read(operands[0], stages[(tile + 1) % STAGES], y, x, 0);
+    read(operands[0], stages[(tile + 1) % STAGES], y, x, 0);
     add_product(sums, operands[1]);
   }
   store_sums(sums, c, m, n, row0 + y, col0 + x);
+  __pipeline_wait_prior(0);  // no copy outlives its block
 }
 
 // Each thread makes one piece of the padded matrix.
