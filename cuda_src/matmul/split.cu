@@ -14,7 +14,8 @@
 
 namespace {
 
-constexpr int THREADS = 256, WARPS = THREADS / 32, SQUARE = split_k_step, MAX_SLABS = 16;
+constexpr int THREADS = 256, WARPS = THREADS / 32, SQUARE = split_k_step, MAX_SLABS = 32;
+constexpr int SLAB_WIDTH = 32, SLAB_STEP = 256;
 
 // One operand's splitting.
 struct Job {
@@ -28,7 +29,7 @@ struct Job {
 
   __host__ __device__ int first_blocks() const {
     return in_rows ? out.padded_lines / (WARPS / warps_per_row)
-                   : out.padded_lines / split_tile * slabs;
+                   : out.padded_lines / SLAB_WIDTH * slabs;
   }
   __host__ __device__ int second_blocks(int padded_k) const {
     return in_rows ? 0 : out.padded_lines / SQUARE * (padded_k / SQUARE);
@@ -81,30 +82,30 @@ __device__ __forceinline__ void split_rows(const Job& job, SplitRules rules, int
   if (thread == 0) job.out.lines[row] = line;
 }
 
-// Each block takes split_tile columns of one slab, and each of its warps a row at a time.
+// Each block takes a few columns of one slab, so that even a narrow operand has enough blocks.
 __device__ __forceinline__ void find_column_maxima(const Job& job, int k, int block) {
-  __shared__ uint4 by_warp[WARPS][32];
-  const int across = job.out.padded_lines / split_tile, slab = block / across;
-  const int col0 = block % across * split_tile, warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+  constexpr int ACROSS = SLAB_WIDTH / 4, DOWN = THREADS / ACROSS, AT_ONCE = SLAB_STEP / DOWN;
+  __shared__ uint4 by_thread[DOWN][ACROSS];
+  const int across = job.out.padded_lines / SLAB_WIDTH, slab = block / across;
+  const int col0 = block % across * SLAB_WIDTH, y = threadIdx.x / ACROSS, x = threadIdx.x % ACROSS;
 
   uint4 largest = make_uint4(0, 0, 0, 0);
-  constexpr int AT_ONCE = SQUARE / WARPS;
-  for (int k0 = slab * SQUARE; k0 < k; k0 += job.slabs * SQUARE) {
+  for (int k0 = slab * SLAB_STEP; k0 < k; k0 += job.slabs * SLAB_STEP) {
     float4 values[AT_ONCE];
 #pragma unroll
     for (int i = 0; i < AT_ONCE; ++i)
-      values[i] = load4(job.values, k, job.lines, k0 + warp * AT_ONCE + i, col0 + 4 * lane);
+      values[i] = load4(job.values, k, job.lines, k0 + i * DOWN + y, col0 + 4 * x);
 #pragma unroll
     for (float4 v : values)
       largest = make_uint4(max(largest.x, magnitude(v.x)), max(largest.y, magnitude(v.y)),
                            max(largest.z, magnitude(v.z)), max(largest.w, magnitude(v.w)));
   }
-  by_warp[warp][lane] = largest;
-  __syncthreads();  // every warp's maxima are in
+  by_thread[y][x] = largest;
+  __syncthreads();  // every thread's maxima are in
 
-  if (threadIdx.x >= split_tile) return;
+  if (threadIdx.x >= SLAB_WIDTH) return;
   unsigned column = 0;
-  for (auto& row : by_warp) column = max(column, reinterpret_cast<unsigned*>(row)[threadIdx.x]);
+  for (auto& row : by_thread) column = max(column, reinterpret_cast<unsigned*>(row)[threadIdx.x]);
   job.maxima[size_t(slab) * job.out.padded_lines + col0 + threadIdx.x] = column;
   if (slab == 0) job.out.lines[col0 + threadIdx.x] = Line{};  // for split_columns to add to
 }
@@ -128,10 +129,9 @@ __device__ __forceinline__ void split_columns(const Job& job, SplitRules rules, 
   }
   unsigned largest = 0;
 #pragma unroll
-  for (int i = 0; i < MAX_SLABS; i += STRIPS) {
-    size_t slab = min(i + strip, job.slabs - 1);
-    largest = max(largest, job.maxima[slab * job.out.padded_lines + col]);
-  }
+  for (int i = 0; i < MAX_SLABS; i += STRIPS)
+    if (size_t slab = i + strip; slab < job.slabs)
+      largest = max(largest, job.maxima[slab * job.out.padded_lines + col]);
   maxima[strip][x] = largest;
   __syncthreads();  // between them, the strips have seen every slab
   for (auto& other : maxima) largest = max(largest, other[x]);
@@ -204,7 +204,7 @@ Job job_for(int lines, int padded_lines, bool in_rows, int padded_k, char* memor
           {high, high + plane, described, padded_lines},
           warps_per_row,
           reinterpret_cast<unsigned*>(described + padded_lines),
-          std::min(MAX_SLABS, padded_k / SQUARE)};
+          std::min(MAX_SLABS, ceil_div(padded_k, SLAB_STEP))};
 }
 
 }  // namespace
