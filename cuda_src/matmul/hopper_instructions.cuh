@@ -10,15 +10,19 @@ constexpr int warp_group = 128, wgmma_rows = 64, wgmma_cols = 128, wgmma_depth =
 constexpr int sums_per_thread = wgmma_rows * wgmma_cols / warp_group;
 using GroupSums = float[sums_per_thread];
 
-// As __syncthreads_or, for one group. Barrier 0 is __syncthreads'.
-__device__ __forceinline__ bool any_in_group(int group, bool vote) {
-  int any;
-  asm volatile(
-      "{ .reg .pred p; setp.ne.s32 p, %1, 0; bar.red.or.pred p, %2, %3, p; selp.s32 %0, 1, 0, p; }"
-      : "=r"(any)
-      : "r"(int(vote)), "r"(group + 1), "n"(warp_group)
-      : "memory");
-  return any;
+// As __syncthreads, for one group. Barrier 0 is __syncthreads'.
+__device__ __forceinline__ void sync_group(int group) {
+  asm volatile("bar.sync %0, %1;" ::"r"(group + 1), "n"(warp_group) : "memory");
+}
+
+// A block's groups start with equal shares of its registers, and may trade them.
+template <int REGISTERS>
+__device__ __forceinline__ void keep_only_registers() {
+  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(REGISTERS));
+}
+template <int REGISTERS>
+__device__ __forceinline__ void wait_for_registers() {
+  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(REGISTERS));
 }
 
 __device__ __forceinline__ uint32_t shared_address(const void* pointer) {

@@ -63,11 +63,6 @@ void multiply_by_splitting(Operand a, Operand b, float* c, int m, int n, int k, 
                            cudaStream_t stream,
                            void (*multiply)(const SplitProduct&, cudaStream_t));
 
-// Whether a line can make any output doubtful. On ordinary data few can.
-__device__ __forceinline__ bool is_risky(const SplitProduct& p, Line line) {
-  return line.tiny > 0 || 2 * line.exponent > p.safe_exponent;
-}
-
 // The least S, scaled, that makes an output safe.
 __device__ __forceinline__ float needed_magnitude(const SplitProduct& p, Line row, Line col) {
   float tiny = (row.tiny_parts & col.used_parts ? float(row.tiny) : 0) +
@@ -89,12 +84,16 @@ __device__ __forceinline__ void report(Doubts& doubts, unsigned long long output
   for (; outputs; outputs &= outputs - 1) doubts.places[slot++] = place(__ffsll(outputs) - 1);
 }
 
+// For an exponent that a float can have.
+__device__ __forceinline__ float power_of_two(int exponent) {
+  return __uint_as_float((127u + exponent) << 23);
+}
+
 // x * 2^exponent, in two steps, because the whole factor may not fit a float.
 __device__ __forceinline__ float times_power_of_two(float x, int exponent) {
   exponent = max(exponent, -252);
   int first = exponent >> 1;
-  return x * __uint_as_float((127u + first) << 23) *
-         __uint_as_float((127u + exponent - first) << 23);
+  return x * power_of_two(first) * power_of_two(exponent - first);
 }
 
 __device__ __forceinline__ float unscale(float sum, Line row, Line col) {

@@ -141,3 +141,42 @@ def test_errors_of_one_sign_at_the_edge_of_the_test(kernel):
     a[:, -1], b[-1] = 2.0**14, np.exp2(np.arange(-7.0, 1)) * (np.arange(8) > 0)
     for row in a.astype(np.float32)[:, None]:  # apart, or one doubt would have them all redone
         cl.assert_accurate(multiply(row, b.astype(np.float32), kernel), row, b.astype(np.float32))
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("spoilt", ["nothing", "one row", "every row", "NaN"])
+def test_hopper_slices_a_long_k_and_repeats(spoilt):
+    need("hopper")
+    for seed in range(6):
+        random = np.random.default_rng(seed)
+        a, b = operands(*random.integers((1, 1, 4000), (400, 400, 20_000)), seed)
+        if spoilt == "NaN":
+            a[0, -1] = np.nan
+        elif spoilt != "nothing":
+            a[: 1 if spoilt == "one row" else None, -1], b[-1] = 1e12, 0
+        c, first = multiply(a, b, "hopper"), int(spoilt == "NaN")
+        assert np.isnan(c[:first]).all() and cl.error_ratio(c[first:], a[first:], b) <= 1, seed
+        assert np.array_equal(multiply(a, b, "hopper"), c, equal_nan=True), seed
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("kernel", SPLIT_RUNGS)
+def test_whole_tiles_at_any_scale_over_several_waves(kernel):
+    """Each tile has its own scales, on either side of those that hopper takes a short cut for."""
+    need(kernel)
+    a, b = operands(2304, 2180, 200)
+    random = np.random.default_rng(0)
+    exponents = np.array([-100, -49, -47, -45, -20, 0, 20, 50, 57, 73])
+    a *= np.exp2(random.choice(exponents, 18).repeat(128))[:, None]
+    b *= np.exp2(random.choice(exponents[:-3], 18).repeat(128))[:2180] / 2**8
+    c = multiply(a, b, kernel)
+    cl.assert_accurate(c, a, b)
+    assert np.array_equal(multiply(a, b, kernel), c)
+
+
+@pytest.mark.parametrize("kernel", SPLIT_RUNGS)
+def test_one_lost_output_in_a_tile_of_large_ones(kernel):
+    need(kernel)
+    a, b = np.abs(operands(128, 128, 128))
+    a[77], a[77, :2], b[0, 99] = 0, (1, 1e-12), 0
+    cl.assert_accurate(multiply(a, b, kernel), a, b)

@@ -23,7 +23,7 @@ for m, n, k in [(1, 1, 1), (31, 33, 37), (129, 257, 65), (260, 132, 200), (2047,
         if rung.available and fits and wanted and not rung.name.startswith("cpu"):
             cl.assert_accurate(cl.matmul(a, b, rung.name), a, b)
 skinny = [(1, 600, 700), (3, 131, 700), (9, 3, 1500), (20, 132, 700), (130, 33, 700)]
-for m, n, k in [*skinny, (70, 131, 600)]:
+for m, n, k in [*skinny, (70, 131, 600), (130, 128, 3000)]:
     a = random.standard_normal((m, k), np.float32)
     b = random.standard_normal((k, n), np.float32)
     cl.assert_accurate(cl.matmul(a, b, "split_k"), a, b)
@@ -31,7 +31,7 @@ for m, n, k in [*skinny, (70, 131, 600)]:
     a[0, 0], b[0] = 1e30, 0  # one row is redone: alone where it is short
     x, y = cl.to_device(a.T).T, cl.to_device(b.T).T
     for rung in cl.kernels():
-        if rung.available and rung.name in ("tensor_core", "hopper"):
+        if rung.available and rung.name in ("split_k", "tensor_core", "hopper"):
             cl.assert_accurate(cl.matmul(x, y, rung.name), a, b)
 assert np.array_equal(cl.vector_add(a, a), a + a)
 """
