@@ -65,19 +65,20 @@ def own_rung(m: int, n: int, k: int, count: int = 1, *, on_device: bool = True) 
     if not on_device and (backend != "gpu" or m * n * k <= 128**3):
         return "cpu_simd"  # for a product this small, the copies would take longer
     # Splitting costs passes over the operands, and pays only with enough tiles to reuse them.
-    is_large = min(m, n) >= 256 and k >= 256 and m * n >= 1024**2 and m * n * k >= 1024**3
+    is_large = m * n >= 180 * (m + n) and k >= 64 and m * n * k >= 900**3
     return "hopper" if is_large and is_available(OPERATION, "hopper", backend) else "split_k"
 
 
 def default_rung(m: int, n: int, k: int, count: int = 1, *, on_device: bool) -> str:
     name = own_rung(m, n, k, on_device=on_device)
-    if name != "split_k":
+    # With fewer tiles than this, one that hopper had to redo would take many times cuBLAS's time.
+    if name == "cpu_simd" or (name == "hopper" and m * n >= 1024**2):
         return name
     # These take less time than a call of cuBLAS does, on the only card where that was measured.
     is_small = count * max(m, 32) * max(n, 64) * max(k, 32) <= 512**3 and max(m, n, k) <= 512
     is_small |= count == 1 and min(m, n) >= 128 and m * n * k <= 768**3
     if is_small and is_available(OPERATION, "hopper", selection.backend()):
-        return name
+        return "split_k"
     return _rung_with_least_workspace()
 
 
@@ -142,8 +143,9 @@ OPERATION = Operation(
 _WITHOUT_CUBLAS = replace(OPERATION, default_rung=own_rung, lean_rung=lambda: "split_k")
 
 
-def _takes_transposed(kernel: Kernel) -> bool:
-    return kernel is None or (isinstance(kernel, str) and OPERATION.find_rung(kernel).strided)
+def _takes_transposed(kernel: Kernel, a: Any) -> bool:
+    is_strided = kernel is None or (isinstance(kernel, str) and OPERATION.find_rung(kernel).strided)
+    return is_strided and max(getattr(a, "shape", [])[-2:-1], default=0) <= MAX_ROWS
 
 
 def matmul(a: Any, b: Any, kernel: Kernel = None, out: Any = None) -> Any:
@@ -158,14 +160,13 @@ def matmul(a: Any, b: Any, kernel: Kernel = None, out: Any = None) -> Any:
     plain = OPERATION
     if isinstance(kernel, str) and kernel == NO_CUBLAS:
         plain, kernel = _WITHOUT_CUBLAS, None
-    if (result := shortcut.attempt(plain, (a, b), kernel, out)) is not None:
-        return result
     stored_a, stored_b = stored_transpose(a), stored_transpose(b)
-    if stored_a is None and stored_b is None:
-        if getattr(a, "ndim", None) == 2 == getattr(b, "ndim", None):
-            return apply(plain, a, b, kernel=kernel, out=out)
-    elif _takes_transposed(kernel) and max(getattr(a, "shape", [])[-2:-1], default=0) <= MAX_ROWS:
-        operation = variant(plain, stored_a is not None, stored_b is not None)
-        a, b = a if stored_a is None else stored_a, b if stored_b is None else stored_b
-        return apply(operation, a, b, kernel=kernel, out=out)
-    return apply(variant(plain, False, False), a, b, kernel=kernel, out=out)
+    is_transposed = stored_a is not None, stored_b is not None
+    stored = a if stored_a is None else stored_a, b if stored_b is None else stored_b
+    is_plain = getattr(a, "ndim", None) == 2 == getattr(b, "ndim", None) and not any(is_transposed)
+    operation = plain if is_plain else variant(plain, *is_transposed)
+    if (result := shortcut.attempt(operation, stored, kernel, out)) is not None:
+        return result
+    if any(is_transposed) and not _takes_transposed(kernel, a):
+        operation, stored = variant(plain, False, False), (a, b)
+    return apply(operation, *stored, kernel=kernel, out=out)
