@@ -1,6 +1,6 @@
 // The split product (see split.cuh) on an H100. One thread keeps a ring of tiles filled through
 // the TMA, while two groups of four warps multiply them with wgmma. Each block stays for many
-// tiles of C, so one tile's stores overlap the next one's copies and products.
+// tiles of C, so the next one's copies overlap this one's stores.
 #include "../runtime/check.h"
 #include "../runtime/memory_pool.h"
 #include "hopper_results.cuh"
@@ -8,7 +8,7 @@
 namespace {
 
 constexpr int BM = split_tile, BN = split_tile, BK = split_k_step, STAGES = 3;
-constexpr int CONSUMERS = BM / wgmma_rows * warp_group, THREADS = CONSUMERS + warp_group;
+constexpr int CONSUMERS = BM / wgmma_rows * warp_group, THREADS = CONSUMERS + 32;
 static_assert(BN == wgmma_cols);
 
 struct alignas(1024) Stage {
@@ -69,13 +69,13 @@ __device__ __forceinline__ void consume(Ring& ring, const SplitProduct& p, Sched
                                         float* partials) {
   const int group = threadIdx.x / warp_group, member = threadIdx.x % warp_group;
   RingPosition at;
-  Outbox outbox;
+  GroupSums partial = {};
   for (int index = blockIdx.x; index < schedule.count(); index += gridDim.x) {
     const Task task = schedule.task(index);
     // Fetched now, since the tensor cores would stand idle during a wait for them afterwards.
     const Line row = p.a.lines[task.row0 + member], col = p.b.lines[task.col0 + member];
 
-    GroupSums sums = {}, partial = {};
+    GroupSums sums = {};
     for (int k0 = task.first_step; k0 < task.end_step; k0 += BK, at.advance()) {
       ring.filled[at.stage].wait(at.this_lap);  // the stage is complete
       multiply_stage(partial, ring.stages[at.stage], group * wgmma_rows);
@@ -83,20 +83,17 @@ __device__ __forceinline__ void consume(Ring& ring, const SplitProduct& p, Sched
       // Meanwhile the other group has the tensor cores.
 #pragma unroll
       for (int i = 0; i < sums_per_thread; ++i) sums[i] += partial[i];
-      outbox.store_a_piece();
     }
 
-    outbox.store_the_rest();
     if (partials) {
-      outbox.fill(partials + place_in_slice(p, task.slice, task.row0, task.col0), p.b.padded_lines,
-                  [&](int i) { return sums[i]; });
+      store_whole_tile(partials + place_in_slice(p, task.slice, task.row0, task.col0),
+                       p.b.padded_lines, [&](int i) { return sums[i]; });
     } else {
       const int most_tiny = ring.lines[group].fill(p, row, col);
+      store_sums(p, task, sums, ring.lines[group], most_tiny);
       report_doubts(p, task, sums, ring.lines[group], most_tiny);
-      store_sums(p, task, sums, ring.lines[group], most_tiny, outbox);
     }
   }
-  outbox.store_the_rest();
 }
 
 __global__ void __launch_bounds__(THREADS, 1)
@@ -110,13 +107,10 @@ __global__ void __launch_bounds__(THREADS, 1)
   }
   __syncthreads();  // the barriers are ready before anyone waits on one
 
-  if (threadIdx.x < CONSUMERS) {
-    wait_for_registers<240>();  // for three sets of sums
+  if (threadIdx.x < CONSUMERS)
     consume(ring, p, schedule, partials);
-  } else {
-    keep_only_registers<24>();
-    if (threadIdx.x == CONSUMERS) produce(ring, p, schedule, a, b);
-  }
+  else if (threadIdx.x == CONSUMERS)
+    produce(ring, p, schedule, a, b);
 }
 
 // Tells the TMA about an operand: its high plane with its low plane below.

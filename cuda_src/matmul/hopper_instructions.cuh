@@ -15,16 +15,6 @@ __device__ __forceinline__ void sync_group(int group) {
   asm volatile("bar.sync %0, %1;" ::"r"(group + 1), "n"(warp_group) : "memory");
 }
 
-// A block's groups start with equal shares of its registers, and may trade them.
-template <int REGISTERS>
-__device__ __forceinline__ void keep_only_registers() {
-  asm volatile("setmaxnreg.dec.sync.aligned.u32 %0;" ::"n"(REGISTERS));
-}
-template <int REGISTERS>
-__device__ __forceinline__ void wait_for_registers() {
-  asm volatile("setmaxnreg.inc.sync.aligned.u32 %0;" ::"n"(REGISTERS));
-}
-
 __device__ __forceinline__ uint32_t shared_address(const void* pointer) {
   return __cvta_generic_to_shared(pointer);
 }

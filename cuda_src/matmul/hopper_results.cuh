@@ -12,51 +12,24 @@ __device__ __forceinline__ int row_of_sum(int i) {
 }
 __device__ __forceinline__ int col_of_sum(int i) { return i / 4 * 8 + threadIdx.x % 4 * 2 + i % 2; }
 
-// A thread's share of a finished tile, which it stores a piece at a time during the next. Blocks
-// finish their tiles together, and memory could not take them all at once.
-class Outbox {
-  static constexpr int PIECE = 8;  // 16 columns of two rows
-  GroupSums values = {};
-  float *top = nullptr, *bottom = nullptr;  // where the next piece's rows go
-  int pieces = 0;
-
- public:
-  // Takes value(i) for each sum of a whole tile, whose rows must be aligned.
-  template <class Value>
-  __device__ __forceinline__ void fill(float* corner, size_t pitch, Value value) {
+// Stores value(i) for each of a thread's sums, in a whole tile whose rows are aligned. Neighbouring
+// lanes trade a pair, so that the even one has four columns on the left, and the odd one on the
+// right.
+template <class Value>
+__device__ __forceinline__ void store_whole_tile(float* corner, size_t pitch, Value value) {
+  const bool is_odd = threadIdx.x % 2;
 #pragma unroll
-    for (int i = 0; i < sums_per_thread; ++i) values[i] = value(i);
-    top = corner + row_of_sum(0) * pitch + col_of_sum(0) + threadIdx.x % 2 * 6;
-    bottom = top + 8 * pitch, pieces = sums_per_thread / PIECE;
-  }
-
-  __device__ __forceinline__ void store_a_piece() {
-    if (pieces == 0) return;
-    store_row(top, values[0], values[1], values[4], values[5]);
-    store_row(bottom, values[2], values[3], values[6], values[7]);
-    top += 16, bottom += 16, --pieces;
-#pragma unroll
-    for (int i = PIECE; i < sums_per_thread; ++i)
-      values[i - PIECE] = values[i];  // registers have no indices
-  }
-
-  __device__ __forceinline__ void store_the_rest() {
-#pragma unroll 1
-    while (pieces > 0) store_a_piece();
-  }
-
- private:
-  // Neighbouring lanes trade a pair, so that the even one has four columns on the left, and the
-  // odd one four on the right.
-  static __device__ __forceinline__ void store_row(float* to, float left0, float left1,
-                                                   float right0, float right1) {
-    const bool is_odd = threadIdx.x % 2;
-    const float got0 = __shfl_xor_sync(~0u, is_odd ? left0 : right0, 1);
-    const float got1 = __shfl_xor_sync(~0u, is_odd ? left1 : right1, 1);
+  for (int piece = 0; piece < sums_per_thread / 4; ++piece) {
+    const int left = piece / 2 * 8 + piece % 2 * 2, right = left + 4;
+    const float l0 = value(left), l1 = value(left + 1), r0 = value(right), r1 = value(right + 1);
+    const float got0 = __shfl_xor_sync(~0u, is_odd ? l0 : r0, 1);
+    const float got1 = __shfl_xor_sync(~0u, is_odd ? l1 : r1, 1);
+    float* to =
+        corner + row_of_sum(left) * pitch + (is_odd ? col_of_sum(right) - 2 : col_of_sum(left));
     *reinterpret_cast<float4*>(to) =
-        is_odd ? make_float4(got0, got1, right0, right1) : make_float4(left0, left1, got0, got1);
+        is_odd ? make_float4(got0, got1, r0, r1) : make_float4(l0, l1, got0, got1);
   }
-};
+}
 
 // A group's copy of the lines of one tile of C, in shared memory.
 struct TileLines {
@@ -93,21 +66,26 @@ __device__ __forceinline__ bool is_inside(const SplitProduct& p, Task task, int 
   return row_of_sum(i) < p.m - task.row0 && col_of_sum(i) < p.n - task.col0;
 }
 
-// Through `outbox` if the tile is an ordinary one, and else at once.
 __device__ __forceinline__ void store_sums(const SplitProduct& p, Task task, const GroupSums& sums,
-                                           const TileLines& lines, int most_tiny, Outbox& outbox) {
+                                           const TileLines& lines, int most_tiny) {
   float* corner = p.c + size_t(task.row0) * p.n + task.col0;
-  const bool is_whole = min(p.m - task.row0, p.n - task.col0) >= split_tile;
-  if (is_whole && rows_are_aligned(p.c, p.n) && most_tiny != TileLines::EXTREME) {
-    outbox.fill(corner, p.n, [&](int i) {
-      return sums[i] * lines.row_scales[row_of_sum(i)] * lines.col_scales[col_of_sum(i)];
-    });
-    return;
-  }
+  auto store_singly = [&](auto value) {
 #pragma unroll
-  for (int i = 0; i < sums_per_thread; ++i)
-    if (const int y = row_of_sum(i), x = col_of_sum(i); is_inside(p, task, i))
-      corner[size_t(y) * p.n + x] = unscale(sums[i], lines.rows[y], lines.cols[x]);
+    for (int i = 0; i < sums_per_thread; ++i)
+      if (is_inside(p, task, i)) corner[size_t(row_of_sum(i)) * p.n + col_of_sum(i)] = value(i);
+  };
+  auto in_any_range = [&](int i) {
+    return unscale(sums[i], lines.rows[row_of_sum(i)], lines.cols[col_of_sum(i)]);
+  };
+  auto in_moderate_range = [&](int i) {
+    return sums[i] * lines.row_scales[row_of_sum(i)] * lines.col_scales[col_of_sum(i)];
+  };
+  if (most_tiny == TileLines::EXTREME)
+    store_singly(in_any_range);
+  else if (min(p.m - task.row0, p.n - task.col0) < split_tile || !rows_are_aligned(p.c, p.n))
+    store_singly(in_moderate_range);
+  else
+    store_whole_tile(corner, p.n, in_moderate_range);
 }
 
 __device__ __forceinline__ void report_doubts(const SplitProduct& p, Task task,
