@@ -64,9 +64,9 @@ __device__ __forceinline__ void redo_output(Operand a, Operand b, const SplitPro
   __syncthreads();  // they have been read before the next output's arrive
 }
 
-// False, having changed nothing, if the whole tile should be redone.
-__device__ __forceinline__ bool settle_one_by_one(Operand a, Operand b, const SplitProduct& p,
-                                                  const Doubts& doubts, int count) {
+// False, having changed nothing, if the whole tile should be redone. Inlined, it slows that loop.
+__device__ __noinline__ bool settle_one_by_one(Operand a, Operand b, SplitProduct p,
+                                               const Doubts& doubts, int count) {
   __shared__ int left, places[MOST_REDONE_ALONE];
   if (count > Doubts::capacity) return false;
   if (threadIdx.x == 0) left = 0;
