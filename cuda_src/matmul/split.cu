@@ -50,29 +50,46 @@ __device__ __forceinline__ unsigned over_warps(unsigned value, unsigned (&by_war
   return value;
 }
 
-// The second reading of a row finds it still in cache.
+// A row is read backwards for its maximum, and forwards to be split. So its first span is still in
+// registers, and the rest in cache.
 __device__ __forceinline__ void split_rows(const Job& job, SplitRules rules, int block) {
   __shared__ unsigned by_warp[4][WARPS];
   const int warps = job.warps_per_row, threads = 32 * warps, thread = threadIdx.x % threads;
   const int row = block * (THREADS / threads) + threadIdx.x / threads;
 
+  constexpr int AT_ONCE = 4;
+  float4 values[AT_ONCE];
+  const int span = 4 * threads * AT_ONCE;
+  auto col_of = [&](int first, int i) { return first + 4 * (i * threads + thread); };
+  auto fetch = [&](int first) {
+#pragma unroll
+    for (int i = 0; i < AT_ONCE; ++i)
+      values[i] = load4(job.values, job.lines, rules.k, row, col_of(first, i));
+  };
+
   unsigned largest = 0;
-#pragma unroll 4
-  for (int col = 4 * thread; col < rules.k; col += 4 * threads) {
-    float4 v = load4(job.values, job.lines, rules.k, row, col);
-    largest =
-        max(max(largest, max(magnitude(v.x), magnitude(v.y))), max(magnitude(v.z), magnitude(v.w)));
+  for (int first = (rules.k - 1) / span * span; first >= 0; first -= span) {
+    fetch(first);
+#pragma unroll
+    for (float4 v : values)
+      largest = max(max(largest, max(magnitude(v.x), magnitude(v.y))),
+                    max(magnitude(v.z), magnitude(v.w)));
   }
   largest = over_warps(largest, by_warp[0], warps, [](auto x, auto y) { return max(x, y); });
 
   Splitter splitter(rules, largest);
-#pragma unroll 4
-  for (int col = 4 * thread; col < rules.padded_k; col += 4 * threads) {
-    float4 v = load4(job.values, job.lines, rules.k, row, col);
-    uint2 left = splitter.split_pair(v.x, v.y, col), right = splitter.split_pair(v.z, v.w, col);
-    size_t at = size_t(row) * rules.padded_k + col;
-    *reinterpret_cast<uint2*>(job.out.high + at) = make_uint2(left.x, right.x);
-    *reinterpret_cast<uint2*>(job.out.low + at) = make_uint2(left.y, right.y);
+  for (int first = 0; first < rules.k; first += span) {
+    if (first > 0) fetch(first);
+#pragma unroll
+    for (int i = 0; i < AT_ONCE; ++i) {
+      const int col = col_of(first, i);
+      if (col >= rules.padded_k) break;
+      const float4 v = values[i];
+      uint2 left = splitter.split_pair(v.x, v.y, col), right = splitter.split_pair(v.z, v.w, col);
+      size_t at = size_t(row) * rules.padded_k + col;
+      *reinterpret_cast<uint2*>(job.out.high + at) = make_uint2(left.x, right.x);
+      *reinterpret_cast<uint2*>(job.out.low + at) = make_uint2(left.y, right.y);
+    }
   }
   Line line = splitter.line;
   auto either = [](auto x, auto y) { return x | y; };
