@@ -65,18 +65,19 @@ def own_rung(m: int, n: int, k: int, count: int = 1, *, on_device: bool = True) 
     if not on_device and (backend != "gpu" or m * n * k <= 128**3):
         return "cpu_simd"  # for a product this small, the copies would take longer
     # Splitting costs passes over the operands, and pays only with enough tiles to reuse them.
-    is_large = m * n >= 180 * (m + n) and k >= 64 and m * n * k >= 900**3
+    has_reuse = min(m, n) >= 256 and m * n >= 180 * (m + n)
+    is_large = has_reuse and k >= 128 and m * n * k >= 900**3
     return "hopper" if is_large and is_available(OPERATION, "hopper", backend) else "split_k"
 
 
 def default_rung(m: int, n: int, k: int, count: int = 1, *, on_device: bool) -> str:
     name = own_rung(m, n, k, on_device=on_device)
-    # With fewer tiles than this, one that hopper had to redo would take many times cuBLAS's time.
-    if name == "cpu_simd" or (name == "hopper" and m * n >= 1024**2):
+    # With few tiles, one that hopper had to redo would take many times as long as cuBLAS does.
+    if name == "cpu_simd" or (name == "hopper" and m * n >= 1024**2 and m * n * k >= 1024**3):
         return name
     # These take less time than a call of cuBLAS does, on the only card where that was measured.
     is_small = count * max(m, 32) * max(n, 64) * max(k, 32) <= 512**3 and max(m, n, k) <= 512
-    is_small |= count == 1 and min(m, n) >= 128 and m * n * k <= 768**3
+    is_small |= count == 1 and min(m, n) >= 128 and m * n * k <= 700**3
     if is_small and is_available(OPERATION, "hopper", selection.backend()):
         return "split_k"
     return _rung_with_least_workspace()
