@@ -31,8 +31,7 @@ struct Heads {
 // A block owns some queries. As in the forward pass, its softmax is online.
 template <int WIDTH>
 __global__ void __launch_bounds__(THREADS) query_gradients(Heads h) {
-  extern __shared__ __align__(16) float shared[];
-  Tiles<WIDTH>& tiles = *reinterpret_cast<Tiles<WIDTH>*>(shared);
+  __shared__ Tiles<WIDTH> tiles;
   // The last queries see the most keys, so their blocks go first.
   const int query0 = (gridDim.x - 1 - blockIdx.x) / h.count * OWN;
   const size_t head = blockIdx.x % h.count, start = head * h.length * h.width;
@@ -106,8 +105,7 @@ __global__ void __launch_bounds__(THREADS) query_gradients(Heads h) {
 // A block owns some keys and their values, so its patches are of the transposes of P and dS.
 template <int WIDTH>
 __global__ void __launch_bounds__(THREADS) key_gradients(Heads h) {
-  extern __shared__ __align__(16) float shared[];
-  Tiles<WIDTH>& tiles = *reinterpret_cast<Tiles<WIDTH>*>(shared);
+  __shared__ Tiles<WIDTH> tiles;
   const int key0 = blockIdx.x / h.count * OWN, warp_first = key0 + first_row_of_warp();
   const size_t head = blockIdx.x % h.count, start = head * h.length * h.width;
   const float scale = rsqrtf(h.width);
@@ -154,16 +152,9 @@ __global__ void __launch_bounds__(THREADS) key_gradients(Heads h) {
 
 template <int WIDTH>
 void launch(const Heads& heads) {
-  constexpr int bytes = sizeof(Tiles<WIDTH>);
-  static_assert(bytes <= 64 * 1024, "a T4 has 64 KB of shared memory");
-  [[maybe_unused]] static const bool made_room = [] {
-    for (auto kernel : {query_gradients<WIDTH>, key_gradients<WIDTH>})
-      CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
-    return true;
-  }();
   const int blocks = heads.count * ((heads.length - 1) / OWN + 1);
-  query_gradients<WIDTH><<<blocks, THREADS, bytes>>>(heads);
-  key_gradients<WIDTH><<<blocks, THREADS, bytes>>>(heads);
+  query_gradients<WIDTH><<<blocks, THREADS>>>(heads);
+  key_gradients<WIDTH><<<blocks, THREADS>>>(heads);
 }
 
 }  // namespace attention_kernels

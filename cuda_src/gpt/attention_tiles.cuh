@@ -8,7 +8,7 @@
 
 namespace attention_kernels {
 
-constexpr int OWN = 64, PASSING = 32, TM = 4, WARP_ROWS = 4 * TM, THREADS = OWN / WARP_ROWS * 32;
+constexpr int OWN = 32, PASSING = 32, TM = 2, WARP_ROWS = 4 * TM, THREADS = OWN / WARP_ROWS * 32;
 using Patch = float[TM][4];  // a thread's part of an OWN x PASSING matrix
 
 // Heads narrower than WIDTH are filled out with zeros. The padding keeps reads free of conflicts.
