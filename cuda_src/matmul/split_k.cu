@@ -72,6 +72,9 @@ Plan plan_for(const Sliced& p, int count, int multiprocessors) {
     return tiles_of<32, 64, 32, 4, 4>(p, 1, 512);
   if (p.m <= 32) return tiles_of<32, 128, 16, 8, 4>(p, 4);
   if (p.n <= 64) return tiles_of<128, 32, 16, 8, 4>(p, 3);
+  // Half-size tiles that make one full wave beat slices, unless k is long.
+  const double wave = double(count) * ceil_div(p.m, 32) * ceil_div(p.n, 128) / multiprocessors;
+  if (wave >= 0.9 && wave <= 1 && p.k <= 512) return tiles_of<32, 128, 16, 8, 4>(p, 1, 512);
   return tiles_of<64, 128, 16, 8, 8>(p, 3);
 }
 

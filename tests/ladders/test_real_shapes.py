@@ -20,7 +20,8 @@ def skinny_shapes(seed):
     longest, repeats = cl.pick(gpu=(20_000, 6), simulator=(560, 1))
     sides = [(1, 600), (3, 131), (5, 132), (32, 5), (33, 64), (130, 33), (65, 68), (70, 65)]
     shapes = [(m, n, int(random.integers(513, longest))) for m, n in sides * repeats]
-    return [*shapes, (9, 1, 1100), (6, 4, 1500), (2, 5, 1), (70, 67, 90)]
+    one_wave = cl.pick(gpu=(4093, 127, 500), simulator=(125, 127, 270))
+    return [*shapes, one_wave, (9, 1, 1100), (6, 4, 1500), (2, 5, 1), (70, 67, 90)]
 
 
 def as_fp16(*matrices):
