@@ -6,12 +6,15 @@ from collections.abc import Callable, Iterable, Sequence
 from course_lib.bench.data import NORMAL
 from course_lib.bench.figures import as_ratio
 from course_lib.bench.measurements import Measurement, recorded_measurements, shape_label
+from course_lib.bench.patterns import PATTERNS
 from course_lib.bench.results import Benchmark
 from course_lib.bench.suites import OTHER_SHAPES, SKINNY_SHAPES
 from course_lib.bench.sustained import TORCH
 from course_lib.ladders.operation import Sizes
 from course_lib.ladders.operations.matmul import OPERATION as MATMUL
+from scripts import pattern_tables
 from scripts.environments import ROOT
+from scripts.markdown_tables import markdown
 
 PAGE = ROOT / "docs/performance.md"
 _TABLE = re.compile(r"(<!-- table: (\w+) -->\n).*?(<!-- end -->)", re.S)
@@ -22,17 +25,14 @@ _LADDER_SIZES = (1024, 2048, 4093, 4096, 8192)
 def _suite(
     name: str, keep: Callable[[Measurement], bool] = lambda row: True, data: str = NORMAL
 ) -> Benchmark:
-    rows = [row for row in recorded_measurements() if (row.suite, row.data) == (name, data)]
+    rows = [
+        row
+        for row in recorded_measurements()
+        if (row.suite, row.data) == (name, data) and row.operation.name not in PATTERNS
+    ]
     # A recording made without PyTorch has only our own call of cuBLAS to compare with.
     baseline = TORCH if any(row.kernel == TORCH for row in rows) else "cublas"
     return Benchmark("Matrix product", list(filter(keep, rows)), baseline)
-
-
-def _markdown(result: Benchmark, heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    rule = ["---", *["---:"] * (len(heading) - 1)]
-    table = "".join(f"| {' | '.join(row)} |\n" for row in [heading, rule, *rows])
-    origins = "; ".join(origin.removeprefix("recorded on ") for origin in result.origins)
-    return f"\n{table}\nMeasured on {origins}.\n\n"
 
 
 def _by_size(result: Benchmark, value: Callable[[Measurement], str], baseline: str = "") -> str:
@@ -47,7 +47,7 @@ def _by_size(result: Benchmark, value: Callable[[Measurement], str], baseline: s
     rows = (
         [f"`{name}`", *(cell(name, shape) for shape in result.shapes)] for name in result.kernels
     )
-    return _markdown(result, ["Size", *map(shape_label, result.shapes)], rows)
+    return markdown(result, ["Size", *map(shape_label, result.shapes)], rows)
 
 
 def _by_shape(result: Benchmark, kernels: Sequence[str], shapes: Iterable[Sizes]) -> str:
@@ -60,7 +60,7 @@ def _by_shape(result: Benchmark, kernels: Sequence[str], shapes: Iterable[Sizes]
         return [" × ".join(map(str, shape)), f"{baseline * 1e6:,.0f}", *ratios]
 
     heading = ["m × n × k", f"`{result.baseline}`, µs", *(f"`{name}`" for name in kernels)]
-    return _markdown(result, heading, (cells(s) for s in shapes if (result.baseline, s) in seconds))
+    return markdown(result, heading, (cells(s) for s in shapes if (result.baseline, s) in seconds))
 
 
 def _by_data() -> str:
@@ -72,7 +72,7 @@ def _by_data() -> str:
     timed = (r for r in recorded_measurements() if r.kernel == "default")
     kinds = dict.fromkeys(row.data for row in timed if row.shape == (_HEADLINE,) * 3)
     device = _suite("device")
-    return _markdown(
+    return markdown(
         device, ["Data", f"Relative to `{device.baseline}`", "Error"], map(cells, kinds)
     )
 
@@ -85,7 +85,7 @@ def tables() -> dict[str, str]:
     vectors = _suite("vector_add", lambda row: row.shape == (1 << 26,))
     return {
         "ladder": _by_size(ladder, lambda row: f"{row.rate / 1000:.1f}", str(ladder.baseline)),
-        "errors": _markdown(ladder, ["Rung", "Error"], errors),
+        "errors": markdown(ladder, ["Rung", "Error"], errors),
         "shapes": _by_shape(
             _suite("device"),
             ["default", "pipelined", "split_k"],
@@ -95,6 +95,7 @@ def tables() -> dict[str, str]:
         "host": _by_size(host, lambda row: f"{row.seconds * 1000:.3g}"),
         "vector_add": _by_size(vectors, lambda row: f"{row.rate:,.0f}", "torch.add"),
         "cpu": _by_size(_suite("cpu"), lambda row: f"{row.rate:,.1f}", "numpy"),
+        **pattern_tables.tables(),
     }
 
 
