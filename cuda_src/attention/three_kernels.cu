@@ -13,7 +13,7 @@ __device__ Matrix<float> matrix_of_block(const Heads<float>& heads, float* matri
           heads.length};
 }
 
-__global__ void __launch_bounds__(THREADS) score(Heads<float> heads, float* matrices) {
+__global__ void __launch_bounds__(THREADS, 4) score(Heads<float> heads, float* matrices) {
   __shared__ TilePair tiles;
   const int query0 = first_query(heads, TILE), key0 = blockIdx.y * TILE;
   score_tile<THREADS>(head_of_block(heads), heads.causal, query0, key0, tiles)
