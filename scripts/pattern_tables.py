@@ -70,7 +70,11 @@ def _training_step() -> str:
     def cells(shape: Sizes) -> list[str]:
         sides = [result.get(side, shape) for side in (OURS, TORCH) if side in result.kernels]
         times = [f"{side.seconds * 1000:.2f} ({side.error or 0:.0e})" for side in sides]
-        return [", ".join(map(str, shape)), *[*times, "–"][:2], _relative(result, OURS, TORCH, shape)]
+        return [
+            ", ".join(map(str, shape)),
+            *[*times, "–"][:2],
+            _relative(result, OURS, TORCH, shape),
+        ]
 
     heading = ["Layers, width, heads, length, batch", "Ours, ms", "PyTorch, ms", "Relative speed"]
     return markdown(result, heading, map(cells, result.shapes))
