@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from course_lib.plotting.style import GREY, INK, PALE_GREY, SKY, Picture, literal, picture
 from course_lib.traces.records import Launch, Touches
 
-_MOST_OBLONG = 4  # a longer, thinner array is stretched
+_MOST_OBLONG = 2  # a longer, thinner array is stretched
 
 
 def _levels(name: str, touches: list[Touches], shape: int | tuple[int, ...] | None) -> NDArray[Any]:
@@ -32,10 +32,13 @@ def _levels(name: str, touches: list[Touches], shape: int | tuple[int, ...] | No
     return levels.reshape(-1, sides[-1])
 
 
-def _draw(axes: Axes, levels: NDArray[Any], width_pixels: float) -> None:
+def _tallness(rows: int, columns: int) -> float:
+    return float(np.clip(rows / columns, 1 / _MOST_OBLONG, _MOST_OBLONG)) if rows > 1 else 1 / 8
+
+
+def _draw(axes: Axes, levels: NDArray[Any], height_pixels: float) -> None:
     rows, columns = levels.shape
-    tallness = float(np.clip(rows / columns, 1 / _MOST_OBLONG, _MOST_OBLONG)) if rows > 1 else 1 / 8
-    height_pixels = min(width_pixels * tallness, 260)
+    tallness = _tallness(rows, columns)
     # Elements that share a pixel or two show as their highest level, so that none vanishes.
     for axis, pixels in enumerate((height_pixels, height_pixels / tallness)):
         step = max(1, math.ceil(1.5 * levels.shape[axis] / pixels))
@@ -65,11 +68,16 @@ def touched_elements(launch: Launch, shapes: dict[str, tuple[int, ...]]) -> Pict
             f"{launch.kernel} has no array named {min(shapes)}; it touches {', '.join(names)}"
         )
     names = [name for name in shapes if name in names] or names
-    figure = picture("elements that a block and a thread touch", 9, 4.1)
+    touches = {name: [each for each in launch.touches if each.array == name] for name in names}
+    levels = {name: _levels(name, touches[name], shapes.get(name)) for name in names}
+    width = max(30, 900 / len(names) - 90)  # in pixels, at 100 to an inch
+    heights = {name: min(width * _tallness(*levels[name].shape), 260) for name in names}
+    figure = picture(
+        "elements that a block and a thread touch", 9, 1.7 + max(heights.values()) / 100
+    )
     for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
-        mine = [touches for touches in launch.touches if touches.array == name]
-        _draw(axes, _levels(name, mine, shapes.get(name)), max(30, 900 / len(names) - 90))
-        verbs = " and ".join("read" if touches.op == "load" else "written" for touches in mine)
+        _draw(axes, levels[name], heights[name])
+        verbs = " and ".join("read" if each.op == "load" else "written" for each in touches[name])
         axes.set(
             title=literal(f"{name} ({verbs})"),
             xlabel="column",
