@@ -26,8 +26,9 @@ def _verdict(cost: LineCost) -> str:
         if cost.transactions > cost.ideal
         else "ideal"
     )
+    requests = "1 request" if cost.requests == 1 else f"{cost.requests:,} requests"
     return (
-        f"↳ {cost.space} {cost.op} of {cost.array or 'an array'}: {cost.requests:,} requests, "
+        f"↳ {cost.space} {cost.op} of {cost.array or 'an array'}: {requests}, "
         f"{cost.per_request:.1f} {unit} each, {waste}"
     )
 
