@@ -8,6 +8,7 @@ from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from course_lib.bench.figures import Figures, as_ratio, as_text
 from course_lib.bench.measurements import shape_label
+from course_lib.ladders.operation import Sizes
 from course_lib.plotting.style import (
     BLUE,
     GREEN,
@@ -34,6 +35,11 @@ def _chart(result: Figures, description: str, height: float) -> tuple[Picture, A
     axes.set_axisbelow(True)
     figure.supxlabel("\n".join(result.origins), size=8, color="#555555", x=0.99, ha="right")
     return figure, axes
+
+
+def _spaced(shape: Sizes) -> str:
+    sides = shape[:1] if len(set(shape)) == 1 else shape
+    return " × ".join(f"{side:,}" if side >= 10_000 else str(side) for side in sides)
 
 
 def _quantity(result: Figures) -> str:
@@ -107,7 +113,7 @@ def _bars(result: Figures) -> Picture:
     axes.xaxis.set_major_formatter(_PLAIN_NUMBERS)
     axes.set(
         xlabel=_quantity(result) + scale_note,
-        title=f"{result.title} at size {shape_label(result.shapes[0])}",
+        title=f"{result.title} at size {_spaced(result.shapes[0])}",
     )
     return figure
 
@@ -138,7 +144,12 @@ def _lines(result: Figures) -> Picture:
         f"$2^{{{place:g}}}$" if size_label == "elements" and place % 1 == 0 else shape_label(shape)
         for place, shape in ticks.items()
     ]
-    axes.set_xticks(list(ticks), texts, rotation=0 if regular else 45)
+    varying = [i for i, sides in enumerate(zip(*result.shapes, strict=True)) if len(set(sides)) > 1]
+    if is_one_side := not regular and len(varying) == 1:
+        texts = [f"{shape[varying[0]]:,}" for shape in ticks.values()]
+        sides = ("x" if i in varying else str(side) for i, side in enumerate(result.shapes[0]))
+        size_label = f"{size_label} = ({', '.join(sides)})"
+    axes.set_xticks(list(ticks), texts, rotation=0 if regular or is_one_side else 45)
     values = [result.value(row) for row in result.rows]
     axes.set_yscale("log") if max(values) > 30 * min(values) else axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter(_PLAIN_NUMBERS)
@@ -172,7 +183,7 @@ def error_against_speed(result: Figures) -> Picture:
         xlabel=f"speed (T{result.rows[0].operation.unit[1:]})",
         ylabel="relative error against float64",
         xlim=(0, None),
-        title=f"Size {shape_label(result.shapes[-1])}: lower and further right is better",
+        title=f"Size {_spaced(result.shapes[-1])}: lower and further right is better",
     )
     axes.grid(color="#E5E5E5")
     axes.legend(loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
