@@ -27,8 +27,7 @@ def profile(model: GPT) -> Profile:
     """Times a step of a copy of the model, whole and by kernel. With no GPU, the recorded one."""
     if selection.backend() != "gpu":
         output.notice(
-            "There is no GPU here, so this is the recorded model's profile, with the course's own "
-            "kernels. Yours do not change it."
+            "There is no GPU here, so the profile is a recorded one. Your kernels do not change it."
         )
         return recorded_run().profile
     ours, runtime = model.kernels, device_library()
