@@ -139,7 +139,9 @@ def test_bad_input_is_named(kernels, sizes, message):
 def test_json_is_alone_on_standard_output(command):
     done = command("bench", "--json", "--kernels", "cpu_ikj", "tiled", "--sizes", "256")
     rows = json.loads(done.stdout)["measurements"]
-    assert [(row["kernel"], row["shape"]) for row in rows] == [
+    timed = [(row["kernel"], row["shape"]) for row in rows]
+    baselines = [(name, [256] * 3) for name in ("torch.mm", "cublas")]  # a GPU adds one
+    assert [row for row in timed if row not in baselines] == [
         ("cpu_ikj", [256] * 3),
         ("tiled", [256] * 3),
     ]
