@@ -5,7 +5,6 @@ Only names come from here. Types come from the compiler, which sees through type
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import NamedTuple
 
 from course_lib.simulator.declarations import declared_name, without_initializer
@@ -35,7 +34,10 @@ def own_text(preprocessed: str) -> tuple[str, list[str]]:
     """The text without the system's and the toolkit's headers, and the files that it is from."""
     markers = list(_LINE_MARKER.finditer(preprocessed))
     foreign = {m[1] for m in markers if {"1", "3"} <= set(m[2].split()) or m[1].startswith("<")}
-    toolkit = tuple(f"{Path(m[1]).parent}/" for m in markers if m[1].endswith("/cuda_runtime.h"))
+    # As it is spelled, since the toolkit on PyPI has a double slash that Path would drop.
+    toolkit = tuple(
+        m[1].removesuffix("cuda_runtime.h") for m in markers if m[1].endswith("/cuda_runtime.h")
+    )
     ends = [*(marker.start() for marker in markers[1:]), len(preprocessed)]
     own = [
         (marker[1], preprocessed[marker.start() : end])

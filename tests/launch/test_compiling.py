@@ -11,7 +11,7 @@ import pytest
 import course_lib as cl
 from course_lib.errors import CourseError
 from course_lib.launch import building, worker
-from course_lib.launch.definitions import find_definitions
+from course_lib.launch.definitions import find_definitions, own_text
 from course_lib.launch.libraries import cached_library
 from course_lib.launch.prototypes import signature_of
 from course_lib.launch.signature import Form
@@ -168,3 +168,11 @@ def test_a_program_that_hides_a_standard_header_is_named(tmp_path, monkeypatch):
     with pytest.raises(cl.ProgramFailed, match="in place of the C.. header <vector>") as failure:
         cl.compile("#include <vector>\n__global__ void nothing() {}")
     assert len(str(failure.value)) < 600
+
+
+@pytest.mark.parametrize("include", ["/cuda/bin/../targets/include", "/cu13/bin/..//include"])
+def test_the_toolkits_headers_are_not_taken_for_the_students(include):
+    headers = [f"{include}/{name}" for name in ("cuda_runtime.h", "cuda_fp16.hpp", "crt/mma.h")]
+    theirs = "".join(f'# 1 "{header}" 1\nvoid theirs() {{}}\n' for header in headers)
+    text, files = own_text(f'{theirs}# 2 "cell.cu" 2\nvoid mine() {{}}\n')
+    assert files == ["cell.cu"] and "theirs" not in text
