@@ -44,6 +44,7 @@ _HIDDEN_CASES = re.compile(r"cuda_src/exercises/.*/hidden[^/]*")
 _NEEDS_SOLUTIONS = re.compile(r"tests/(exercises|classroom|cases/answers)/.*", re.S)
 _NAMED_AS_ANSWERS = re.compile(r"(?<![a-z])(answers?|solutions?|solved)(?![a-z])", re.I)
 _SHOW_AN_EXAMPLE = {"docs/teaching.md", "docs/autograders.md"}
+_LANGUAGE_MODEL = "cuda_src/gpt/"  # it needs every kernel, even one named as an exercise is
 _LESSON = re.compile(r"notebooks/\d\d[a-z]?_[a-z0-9_]+\.ipynb")
 _MARKER = re.compile(rb"(?m)^\s*//\s*SOLUTION\s*$")
 
@@ -154,6 +155,8 @@ class _Secrecy:
             return ""
         if _NAMED_AS_ANSWERS.search(name) or _MARKER.search(path.read_bytes()):
             return "it is named or marked as answers"
+        if name.startswith(_LANGUAGE_MODEL):
+            return ""
         if answered := self._answers(name):
             if _LESSON.fullmatch(name):
                 raise CourseError(
