@@ -27,8 +27,9 @@ def _relative(result: Benchmark, kernel: str, peer: str, shape: Sizes) -> str:
 def _memory_bound() -> str:
     def cells(name: str) -> list[str]:
         result, operation = _recorded(name), find_operation(name)
-        shape = operation.as_sizes(operation.timed_sizes[len(operation.timed_sizes) // 2])
-        rungs = (f"`{rung}` {as_text(result.get(rung, shape).rate)}" for rung in operation.rungs)
+        shape = operation.as_sizes(operation.timed_sizes[-1])
+        rates = {row.kernel: as_text(row.rate) for row in result.rows if row.shape == shape}
+        rungs = (f"`{rung}` {rates.get(rung, '–')}" for rung in operation.rungs)
         ratios = (_relative(result, DEFAULT, peer, shape) for peer in (COPY, CUB, TORCH))
         return [f"`{name}`: {', '.join(rungs)}", *ratios]
 
