@@ -31,7 +31,9 @@ def attempt(
     harness: Harness, cases: Sequence[Case], settings: Mapping[str, str] | None = None
 ) -> Iterator[Attempt]:
     """A fault ends them. A wrong result does not, as the other cases help to explain it."""
-    with harness.start(settings) as worker:
+    if not cases:
+        return
+    with harness.start(cases[0], settings) as worker:
         for done, case in enumerate(cases):
             try:
                 run = harness.run(worker, case)

@@ -40,6 +40,7 @@ BUILD_LIMITS = Limits(seconds=90, output_bytes=1 << 20, memory_bytes=2 << 30, ig
 RUN_LIMITS = Limits(seconds=20, output_bytes=1 << 20, memory_bytes=2 << 30, ignores_load=True)
 _PADDING = 1 << 20
 STEP_BUDGET = 50_000_000
+_ELEMENTS_IN_A_BUDGET = 250_000  # so that a thread for each element may take 200 steps
 _WARNING = re.compile(r"(?m)^[^\n:]+(?::\d+)?: warning: .* \[[a-z-]+\]\n(?:  .*\n)*")
 
 
@@ -99,7 +100,7 @@ class Harness:
     def _env(self) -> dict[str, str]:
         """The user's own simulator settings must not change a grade."""
         kept = {k: v for k, v in program_environment().items() if not k.startswith("COURSE_SIM_")}
-        return kept | {"TMPDIR": str(self._folder), "COURSE_SIM_MAX_STEPS": str(STEP_BUDGET)}
+        return kept | {"TMPDIR": str(self._folder)}
 
     def _build(self, recipe: building.Recipe, folder: Path) -> BuiltLibrary:
         (folder / building.RECIPE).write_bytes(pickle.dumps(recipe))
@@ -139,8 +140,12 @@ class Harness:
         twin._conditions = replace(self._conditions, padding=_PADDING)
         return twin
 
-    def start(self, settings: Mapping[str, str] | None = None) -> Worker:
-        return Worker(self._library.backend, {**self._env, **(settings or {})})
+    def start(self, first: Case, settings: Mapping[str, str] | None = None) -> Worker:
+        """With the steps that its first case is allowed."""
+        largest = max(map(np.size, first.inputs.values()), default=0)
+        steps = int(STEP_BUDGET * max(1, largest / _ELEMENTS_IN_A_BUDGET))
+        env = {**self._env, "COURSE_SIM_MAX_STEPS": str(steps), **(settings or {})}
+        return Worker(self._library.backend, env)
 
     def run(self, worker: Worker, case: Case, *, timed: bool = False) -> Run:
         """Raises CallFailed, and `worker` is then gone."""
@@ -166,7 +171,7 @@ class Harness:
         runs = []
 
         def run(settings: dict[str, str]) -> None:
-            with self.start(settings) as worker:
+            with self.start(case, settings) as worker:
                 runs.append(self.run(worker, case))
 
         trace = record(run)
@@ -177,7 +182,8 @@ class Harness:
         """With every store, even if the call fails."""
 
         def run(settings: dict[str, str]) -> None:
-            with self.start(settings | {"COURSE_SIM_STORES": "1"}) as worker, suppress(CallFailed):
+            watching = settings | {"COURSE_SIM_STORES": "1"}
+            with self.start(case, watching) as worker, suppress(CallFailed):
                 self.run(worker, case)
 
         try:
