@@ -21,8 +21,9 @@ def squared_twice(x: np.ndarray, n: int, got: dict[str, np.ndarray]) -> bool:
 
 EXERCISE = Exercise(
     launcher="void vector_length(const float* x, float* length, int n)",
-    # At 300,001 there may be more blocks' sums than one block has threads.
-    sizes=[{"n": n} for n in (1, 31, 257, 8193, 300_001, N)],
+    # At 300,001 there may be more blocks' sums than one block has threads, and past 2**20 more
+    # than an array of 1,024 holds.
+    sizes=[{"n": n} for n in (1, 31, 257, 8193, 300_001, 1_050_001, N)],
     inputs=inputs,
     reference=lambda x: {"length": np.linalg.norm(x)},
     tolerance=lambda x: 256 * 2.0**-24 * np.linalg.norm(x),
