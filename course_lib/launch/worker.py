@@ -1,6 +1,7 @@
 """A process that runs students' code, so that a fault or an endless loop costs only itself."""
 
 import contextlib
+import ctypes
 import mmap
 import os
 import threading
@@ -38,11 +39,19 @@ class Conditions:
     padding: int = 0  # bytes of zeros round each array, into which code may stray
 
 
+def _new_shared_memory() -> int:
+    """Through the C library, because conda's Python has no os.memfd_create."""
+    create, close_on_exec = ctypes.CDLL(None, use_errno=True).memfd_create, 1
+    if (descriptor := int(create(b"cuda-course-arrays", close_on_exec))) < 0:
+        raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
+    return descriptor
+
+
 class Worker:
     def __init__(self, backend: Backend, env: Mapping[str, str] | None = None) -> None:
         self._on_gpu = backend == "gpu"
         self._libraries: dict[Path, weakref.ref[BuiltLibrary]] = {}
-        self._memory = os.fdopen(os.memfd_create("cuda-course-arrays"), "r+b", buffering=0)
+        self._memory = os.fdopen(_new_shared_memory(), "r+b", buffering=0)
         self._connection, theirs = Pipe()
         with theirs:
             descriptors = [theirs.fileno(), self._memory.fileno()]

@@ -176,3 +176,8 @@ def test_the_toolkits_headers_are_not_taken_for_the_students(include):
     theirs = "".join(f'# 1 "{header}" 1\nvoid theirs() {{}}\n' for header in headers)
     text, files = own_text(f'{theirs}# 2 "cell.cu" 2\nvoid mine() {{}}\n')
     assert files == ["cell.cu"] and "theirs" not in text
+
+
+def test_a_worker_starts_under_condas_python(monkeypatch):
+    monkeypatch.delattr("os.memfd_create", raising=False)
+    assert cl.trace("coalesced", shape=32).total("requests") > 0
