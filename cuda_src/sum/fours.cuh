@@ -8,14 +8,14 @@ __device__ inline bool are_whole(const float* x, size_t last, size_t n) {
   return uintptr_t(x) % sizeof(float4) == 0 && last + 4 <= n;
 }
 
-// Past the end, it gives zeros.
+// Past the end, it gives zeros. __ldcs tells the caches that the data is read only once.
 template <int FOURS>
 __device__ void load_fours(float4 (&fours)[FOURS], const float* x, size_t first, int step,
                            size_t n) {
   if (are_whole(x, first + (FOURS - 1) * step, n)) {
 #pragma unroll
     for (int j = 0; j < FOURS; ++j)
-      fours[j] = *reinterpret_cast<const float4*>(x + first + j * step);
+      fours[j] = __ldcs(reinterpret_cast<const float4*>(x + first + j * step));
     return;
   }
   auto at = [&](size_t i) { return i < n ? x[i] : 0; };
