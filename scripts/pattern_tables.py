@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from course_lib.bench.figures import as_ratio, as_text
 from course_lib.bench.ladder import DEFAULT
 from course_lib.bench.measurements import recorded_measurements
-from course_lib.bench.peers import COPY, CUB, TORCH, TORCH_FLASH
+from course_lib.bench.peers import COPY, CUB, FP16_ATTENTION, TORCH, TORCH_FLASH
 from course_lib.bench.results import Benchmark
 from course_lib.bench.training_step import OURS
 from course_lib.ladders.catalogue import find_operation
@@ -53,7 +53,7 @@ def _attention() -> str:
 
     def cells(kernel: str) -> Iterator[str]:
         yield f"`{kernel}`"
-        peer = TORCH_FLASH if kernel in ("fp16", TORCH_FLASH) else TORCH
+        peer = TORCH_FLASH if kernel in ("fp16", *FP16_ATTENTION) else TORCH
         rates = {row.shape: row.rate for row in result.rows if row.kernel == kernel}
         for shape in result.shapes:
             ratio = _relative(result, kernel, peer, shape)

@@ -15,7 +15,8 @@ from course_lib.ladders.problems import Problem
 from course_lib.toolchain.build_cache import cached_build
 from course_lib.toolchain.compilers import active_compiler
 
-COPY, CUB, TORCH, TORCH_FLASH = "copy", "cub", "torch", "torch_flash"
+COPY, CUB, TORCH = "copy", "cub", "torch"
+TORCH_FLASH, TORCH_CUDNN = FP16_ATTENTION = "torch_flash", "torch_cudnn"
 _CUB_RESULTS = {"sum": "float32", "cumsum": "float32", "histogram": "uint32"}
 
 
@@ -110,16 +111,22 @@ def _torch(problem: Problem) -> Ready:
     return Ready(queue, lambda: queue().cpu().numpy())
 
 
-def _torch_flash(problem: Problem) -> Ready:
-    """FlashAttention-2 in FP16. It is called directly, as PyTorch might choose another back end."""
+def _fp16_attention(back_end: str, problem: Problem, **arguments: Any) -> Ready:
+    """The back end is called directly, as PyTorch might choose another."""
     torch = optional_library("torch")
     tensors = [torch.from_dlpack(array).half() for array in problem.on_device]
-    flash = torch.ops.aten._scaled_dot_product_flash_attention.default
-    queue = partial(flash, *tensors, is_causal=problem.operation.options["causal"])
+    attend = getattr(torch.ops.aten, f"_scaled_dot_product_{back_end}_attention").default
+    queue = partial(attend, *tensors, **arguments, is_causal=problem.operation.options["causal"])
     return Ready(queue, lambda: queue()[0].cpu().numpy())
 
 
-_PEERS = {COPY: _copy, CUB: _cub, TORCH: _torch, TORCH_FLASH: _torch_flash}
+_PEERS: dict[str, Callable[[Problem], Ready]] = {
+    COPY: _copy,
+    CUB: _cub,
+    TORCH: _torch,
+    TORCH_FLASH: partial(_fp16_attention, "flash"),
+    TORCH_CUDNN: partial(_fp16_attention, "cudnn", attn_bias=None, compute_log_sumexp=False),
+}
 
 
 def peers_of(operation: Operation) -> list[str]:
@@ -127,7 +134,7 @@ def peers_of(operation: Operation) -> list[str]:
         COPY: operation.unit == "GB/s",
         CUB: operation.name in _CUB_RESULTS,
         TORCH: operation.name in _TORCH_VERSIONS,
-        TORCH_FLASH: operation.name == "attention",
+        **dict.fromkeys(FP16_ATTENTION, operation.name == "attention"),
     }
     return [name for name, has_it in offered.items() if has_it and name not in operation.rungs]
 
@@ -136,8 +143,8 @@ def why_unavailable(name: str) -> str:
     """On a GPU. Empty if it can run."""
     if name.startswith(TORCH) and optional_library("torch") is None:
         return "PyTorch is not installed, or was built without CUDA"
-    if name == TORCH_FLASH and optional_library("torch").cuda.get_device_capability() < (8, 0):
-        return "PyTorch's FlashAttention needs sm_80 or later"
+    if name in FP16_ATTENTION and optional_library("torch").cuda.get_device_capability() < (8, 0):
+        return "this back end of PyTorch's attention needs sm_80 or later"
     return ""
 
 
