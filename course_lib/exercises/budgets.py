@@ -16,6 +16,7 @@ class Budget(NamedTuple):
     advice: str | Callable[[Trace], str]
     at_least: bool = False  # the limit is a minimum
     evidence: Callable[[Trace], str] | None = None  # where it went, if it is missed
+    singular: str = ""  # the description, after a count of one
 
 
 def _worst_line(
@@ -73,6 +74,7 @@ def barriers(limit: int, advice: str) -> Budget:
         lambda trace: sum(launch.barriers for launch in trace.launches),
         limit,
         advice,
+        singular="barrier, over all blocks",
     )
 
 
@@ -83,6 +85,7 @@ def storing_threads(at_least: int, advice: str) -> Budget:
         at_least,
         advice,
         at_least=True,
+        singular="thread that stored a result",
     )
 
 
@@ -93,6 +96,7 @@ def blocks_at_least(limit: int, advice: str) -> Budget:
         limit,
         advice,
         at_least=True,
+        singular="block in the largest launch",
     )
 
 

@@ -59,7 +59,8 @@ def _spend_budgets(spec: Exercise, trace: Evidence, case: Case) -> tuple[list[st
             budget.measure(trace),
             f"{'at least ' * budget.at_least}{_figure(budget.limit)}",
         )
-        spending = f"{_figure(used)} {budget.description} (budget: {limit})"
+        description = budget.singular if used == 1 and budget.singular else budget.description
+        spending = f"{_figure(used)} {description} (budget: {limit})"
         lines.append(f"At {case.label}: {spending}.")
         if not (used >= budget.limit if budget.at_least else used <= budget.limit):
             missed.append(spending)

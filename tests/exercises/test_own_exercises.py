@@ -132,6 +132,15 @@ def test_budgets_do_not_depend_on_names(exercise):
     assert all(spent in verdict.explanation for spent in (": 128 A", ": 0 B", ": 256 C"))
 
 
+def test_a_count_of_one_is_singular(exercise):
+    budgets = """budgets=[
+        Budget(f"{name}s", lambda trace, used=used: used, 0, "", singular=name)
+        for name, used in [("load", 1), ("store", 2)]
+    ]"""
+    explanation = judge(exercise(TWICE % budgets), TWICE_ANSWER).explanation
+    assert ": 1 load (" in explanation and ": 2 stores (" in explanation
+
+
 def test_must_use_still_reads_the_source(exercise):
     verdict = judge(exercise(TWICE % 'must_use=["__ldg"]'), TWICE_ANSWER + "// __ldg")
     assert verdict.cause is Cause.WRONG_METHOD

@@ -12,6 +12,7 @@ EXERCISE = Exercise(
             lambda trace: sum(launch.atomics for launch in trace.launches),
             96,
             "add up within the block first, so that few threads touch the total",
+            singular="atomic operation",
         )
     ],
     hints=[

@@ -31,6 +31,7 @@ EXERCISE = Exercise(
             lambda trace: sum(launch.atomics for launch in trace.launches),
             ROWS * COLS // 4,
             "atomics on one address queue up: sum a slice in a register, and add that once",
+            singular="atomic",
         ),
         sectors_per_request(4),
     ],

@@ -31,6 +31,7 @@ EXERCISE = Exercise(
             lambda trace: sum(launch.atomics for launch in trace.launches),
             ROWS * COLS // 2,
             "atomics on one address queue up: let each thread sum many terms in a register first",
+            singular="atomic",
         ),
     ],
     timed_sizes={"rows": 8192, "cols": 4096},

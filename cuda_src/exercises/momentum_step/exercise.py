@@ -25,6 +25,7 @@ EXERCISE = Exercise(
             lambda trace: sum(launch.count for launch in trace.launches),
             1,
             "each launch fetches its arrays from memory afresh: do the whole step in one kernel",
+            singular="launch",
         ),
         sectors_per_request(4),
     ],

@@ -95,6 +95,7 @@ EXERCISE = Exercise(
             lambda trace: sum(work.kind in PASSES for work in trace.queue) - 1,
             0,
             "each is another trip through memory. One call can transpose, scale and add",
+            singular="launch, copy or library call after the first",
         )
     ],
     rivals=["tiled", "cublas"],
