@@ -48,6 +48,16 @@ def save_ptx() -> None:
     (ROOT / "cuda_src/lesson_files/saved_kernels.ptx").write_text(label + ptx)
 
 
+def record(paths: Sequence[Path], with_figures: bool) -> list[Path]:
+    """What lessons read where there is no GPU. Returns the lessons whose recording failed."""
+    save_ptx()
+    if with_figures:
+        save_figures()
+    if record_training.LESSON in (path.stem for path in paths):
+        record_training.record()
+    return record_sweep.record(paths)
+
+
 def _code_cells(lesson: NotebookNode) -> list[NotebookNode]:
     return [cell for cell in lesson.cells if cell.cell_type == "code"]
 
@@ -126,6 +136,12 @@ def run_lessons(paths: Sequence[Path], jobs: int, on_simulator: bool) -> Iterato
                 yield path
 
 
+def in_batches(paths: Sequence[Path]) -> list[list[Path]]:
+    """nvidia-smi prints the path of each process on the card, so a lesson with it runs alone."""
+    alone = [path for path in paths if b"nvidia-smi" in path.read_bytes()]
+    return [*([path] for path in alone), [path for path in paths if path not in alone]]
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("lessons", nargs="*", type=Path, help="refresh only these")
@@ -138,22 +154,25 @@ def main() -> None:
         parser.error("--jobs takes a positive number")
     if options.simulator and not options.lessons:
         parser.error("--simulator needs the lessons that you edited")
+    if missing := [path for path in options.lessons if not path.is_file()]:
+        parser.error(f"there is no lesson at {missing[0]}")
     os.environ["COURSE_BACKEND"] = "simulator" if options.simulator else "gpu"
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     try:
         cl.backend()
     except BackendError as error:
         raise SystemExit(f"{error}\nWith no GPU, name the lessons and add --simulator.") from None
-    if not options.simulator:
-        save_ptx()
-    if not options.lessons:
-        save_figures()
     paths = options.lessons or sorted(NOTEBOOKS.glob("*.ipynb"))
-    if not options.simulator and record_training.LESSON in (path.stem for path in paths):
-        record_training.record()
-    unrecorded = [] if options.simulator else record_sweep.record(paths)
-    if failed := sorted({*unrecorded, *run_lessons(paths, options.jobs, options.simulator)}):
-        raise SystemExit(f"Failed, and left unchanged: {' '.join(path.name for path in failed)}")
+    failed: set[Path] = set()
+    if not options.simulator:
+        # A process keeps its hold on the card until it ends, and lessons should find the card free.
+        with ProcessPoolExecutor(1, get_context("spawn")) as apart:
+            failed.update(apart.submit(record, paths, not options.lessons).result())
+    for batch in in_batches(paths):
+        failed.update(run_lessons(batch, options.jobs, options.simulator))
+    if failed:
+        names = " ".join(sorted(path.name for path in failed))
+        raise SystemExit(f"Failed, and left unchanged: {names}")
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from nbformat.v4 import new_code_cell, new_notebook, new_output
 
 from course_lib.exercises.catalogue import find_exercise
 from course_lib.exercises.progress import LESSONS
-from scripts.save_outputs import SAVED_ON, keep_gpu_outputs, run_lessons
+from scripts.save_outputs import SAVED_ON, in_batches, keep_gpu_outputs, run_lessons
 
 ROOT = Path(__file__).parents[2]
 PATHS = sorted(ROOT.glob("notebooks/*.ipynb"))
@@ -83,6 +83,10 @@ def test_a_lesson_that_fails_is_reported_and_the_next_is_saved(tmp_path, capsys)
     assert list(run_lessons(paths, jobs=1, on_simulator=True)) == paths[:1]
     assert "ZeroDivisionError" in capsys.readouterr().out
     assert [[out.text for out in code_cells(path)[0].outputs] for path in paths] == [[], ["42\n"]]
+
+
+def test_the_lesson_that_lists_the_cards_processes_is_saved_alone():
+    assert in_batches(PATHS) == [[ROOT / "notebooks/01_hello_cuda.ipynb"], PATHS[1:]]
 
 
 @pytest.mark.parametrize(
