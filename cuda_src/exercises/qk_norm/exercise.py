@@ -40,6 +40,11 @@ EXERCISE = Exercise(
             2 * ROWS * COLS // 32,
             "let a whole warp store neighbouring columns of a row in each request",
         ),
+        global_requests(
+            "load",
+            6 * ROWS * COLS // 32,
+            "let the lanes of a warp share a row's sum, so that none of them reads the whole row",
+        ),
     ],
     hints=[
         "In the trace, look at the sectors for each request. How far apart are the addresses "
