@@ -80,6 +80,8 @@ def build_rung(operation: Operation, rung: Rung, compiler: Compiler, *flags: str
     """As a student's module is built."""
     if only := rung.architecture:
         flags += (f"-gencode=arch=compute_{only},code=sm_{only}",)
+        if compiler.backend == "gpu":
+            flags += ("-DDEPENDENT_LAUNCH",)
     if rung.dtypes:
         flags += type_flags(operation.operands[0].dtype, operation.result.dtype)
     flags += (f"-I{rung.source.parent}", *([f"-l{rung.library}"] if rung.library else []))

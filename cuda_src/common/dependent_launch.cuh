@@ -30,16 +30,11 @@ __device__ __forceinline__ void prefetch_to_l2(const void*, unsigned) {}
 
 #endif
 
-// Two kernels share an SM only if they divide its memory between L1 and shared memory alike.
-constexpr int SHARED_MEMORY_PERCENT = 40;
-
 // For a kernel that calls wait_for_previous_kernel().
 template <class... Parameters, class... Arguments>
 void launch_dependent(void (*kernel)(Parameters...), dim3 grid, int threads, size_t shared_bytes,
                       cudaStream_t stream, Arguments... arguments) {
 #ifdef DEPENDENT_LAUNCH
-  CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout,
-                             SHARED_MEMORY_PERCENT));
   cudaLaunchAttribute overlap = {cudaLaunchAttributeProgrammaticStreamSerialization};
   overlap.val.programmaticStreamSerializationAllowed = 1;
   const cudaLaunchConfig_t config = {grid, dim3(threads), shared_bytes, stream, &overlap, 1};
@@ -48,4 +43,15 @@ void launch_dependent(void (*kernel)(Parameters...), dim3 grid, int threads, siz
   kernel<<<grid, threads, shared_bytes, stream>>>(arguments...);
   CHECK(cudaGetLastError());
 #endif
+}
+
+// The same, for a kernel whose blocks should run beside the previous kernel's. Two kernels share an
+// SM only if they divide its memory between L1 and shared memory alike.
+template <class Kernel, class... Rest>
+void launch_beside_previous(Kernel kernel, Rest... rest) {
+#ifdef DEPENDENT_LAUNCH
+  constexpr int percent = 40;
+  CHECK(cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, percent));
+#endif
+  launch_dependent(kernel, rest...);
 }

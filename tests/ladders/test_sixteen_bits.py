@@ -95,6 +95,33 @@ def test_long_sums_of_one_sign_keep_the_rule(shape):
     cl.assert_accurate(c[::16], a[::16], b)
 
 
+@pytest.mark.gpu
+@pytest.mark.parametrize("result", [F16, F32])
+def test_equal_terms_keep_the_rule(result):
+    """Every term of a sum loses the same bits, which is the largest bias that was found."""
+    require(hgemm.OPERATION, "wgmma")
+    rows, cols = np.random.default_rng(4).uniform(1, 2, (2, 2048)).astype(F16)
+    check_gemm("wgmma", np.tile(rows[:, None], 4096), np.tile(cols, (4096, 1)), result)
+
+
+@pytest.mark.gpu
+@pytest.mark.parametrize("captured", [False, True])
+def test_a_gemm_waits_for_the_one_whose_result_it_reads(captured):
+    """Each may start before the previous one ends, and overwrites what that one reads."""
+    a = normal(1, F16, 1536, 1536)
+    x, y, shift = send(a), nans(a.shape, F16), send(np.roll(np.eye(1536, dtype=F16), 300, 0))
+
+    def shift_rows_twenty_times():
+        for _ in range(10):
+            cl.matmul(shift, x, out=y)
+            cl.matmul(shift, y, out=x)
+
+    run = cl.capture(shift_rows_twenty_times) if captured else shift_rows_twenty_times
+    x[...] = a
+    run()
+    np.testing.assert_array_equal(x.numpy(), np.roll(a, 20 * 300, 0))
+
+
 @pytest.mark.parametrize("rung", ["mma_sync", "wgmma"])
 def test_infinity_and_nan_reach_only_their_rows(rung):
     require(hgemm.OPERATION, rung)

@@ -10,10 +10,10 @@
 
 template <int SUMS>
 struct SplitSums {
-  float low[SUMS] = {};  // These are wgmma's accumulators.
-  unsigned high[SUMS / 2] = {};
+  float low[SUMS];  // These are wgmma's accumulators.
+  unsigned high[SUMS / 2];
 
-  // Afterwards `low` holds the whole sums.
+  // Undoes a split, so that `low` holds the whole sums.
   __device__ __forceinline__ void join() {
 #pragma unroll
     for (int i = 0; i < SUMS; i += 2) {

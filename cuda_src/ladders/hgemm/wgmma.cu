@@ -58,7 +58,7 @@ void launch_kernel(const GemmParams& p, cudaStream_t stream) {
   CHECK(status);
   const int waves = ceil_div(p.work_tiles, sm_count() / T::CLUSTER);
   const int clusters = ceil_div(p.work_tiles, waves);  // More would end no sooner.
-  wgmma_gemm<T, A, B><<<clusters * T::CLUSTER, T::THREADS, bytes, stream>>>(p);
+  launch_dependent(wgmma_gemm<T, A, B>, clusters * T::CLUSTER, T::THREADS, bytes, stream, p);
 }
 
 template <class T>
@@ -74,8 +74,9 @@ void launch(const Gemm& gemm, int slices, cudaStream_t stream) {
   p.slice_length = ceil_div(k, BK * slices) * BK;
   p.slices = ceil_div(k, p.slice_length);
   p.work_tiles = p.tiles.m * p.tiles.n * p.slices * gemm.count;
-  // A run's bias is about 1/20 of its length, in the units in which the rule allows 2 sqrt(k) + 8.
-  p.run_length = ceil_div(int(std::sqrt(k)), 4) * BK;
+  // A run's bias is up to 1/11 of its length, in the units in which the rule allows 2 sqrt(k) + 8.
+  // A float32 result gets a margin. A 16-bit one needs none, as its rounding is far larger.
+  p.run_length = ceil_div(int(std::sqrt(k)), sizeof(Result) == 4 ? 4 : 3) * BK;
   p.a_is_stack = gemm.a.count > 1;
   p.b_is_stack = gemm.b.count > 1;
   const size_t outputs = size_t(m) * n * gemm.count;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../../common/block_swizzle.cuh"
+#include "../../common/dependent_launch.cuh"
 #include "../../common/hopper/tma_epilogue.cuh"
 #include "operands.cuh"
 #include "split_sums.cuh"
@@ -80,11 +81,13 @@ __device__ __forceinline__ void produce(typename T::SharedStorage& smem, const G
   }
 }
 
-// Adds the product of `stages` stages to the sums. Each stage's wgmmas are queued before the last
-// stage's have ended, so that one warpgroup alone can keep the tensor cores busy.
+// Multiplies `stages` stages. The product is added to the sums if `accumulate` is set, and replaces
+// them otherwise. Each stage's wgmmas are queued before the last stage's have ended, so that one
+// warpgroup alone can keep the tensor cores busy.
 template <class T, Major A, Major B, int SUMS>
 __device__ __forceinline__ void multiply(float (&sums)[SUMS], typename T::SharedStorage& smem,
-                                         PipelineState<T::STAGES>& state, int stages) {
+                                         PipelineState<T::STAGES>& state, int stages,
+                                         bool accumulate) {
   auto release = [&](int stage) {
     const int lane = threadIdx.x % 32;
     if constexpr (T::CLUSTER > 1) {
@@ -103,7 +106,8 @@ __device__ __forceinline__ void multiply(float (&sums)[SUMS], typename T::Shared
     smem.full[state.stage].wait(state.phase);  // The stage has arrived.
     wgmma_fence(sums);
 #pragma unroll
-    for (int k = 0; k < BK; k += wgmma_k) wgmma<Input>(sums, a.at(k), b.at(k));
+    for (int k = 0; k < BK; k += wgmma_k)
+      wgmma<Input>(sums, a.at(k), b.at(k), accumulate || i > 0 || k > 0);
     wgmma_commit();
     wgmma_wait<1>();
     if (i > 0) release(previous);
@@ -133,9 +137,9 @@ __device__ __forceinline__ void consume(typename T::SharedStorage& smem, const G
     // The second warpgroup's first run is shorter, so the two split their sums at different times.
     int left = ceil_div(work.k_end - work.k_begin, BK), run = p.run_length / BK;
     if (warp >= 4 && left > run) run = ceil_div(run, 2);
-    for (;; run = p.run_length / BK) {
-      multiply<T, A, B>(sums.low, smem, state, min(run, left));
-      sums.join();
+    for (bool is_split = false;; is_split = true, run = p.run_length / BK) {
+      multiply<T, A, B>(sums.low, smem, state, min(run, left), is_split);
+      if (is_split) sums.join();
       if ((left -= run) <= 0) break;
       sums.split();
     }
@@ -167,6 +171,7 @@ __global__ void __cluster_dims__(T::CLUSTER, 1, 1) __launch_bounds__(T::THREADS,
     cluster_sync();
   else
     __syncthreads();
+  wait_for_previous_kernel();  // Everything above may overlap the end of that kernel.
 
   constexpr bool needs_registers = T::THREADS > 256;
   if (threadIdx.x >= T::CONSUMERS) {

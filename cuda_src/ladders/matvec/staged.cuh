@@ -160,8 +160,8 @@ void launch(Format w, Input input, Epilogue epilogue, int rows, cudaStream_t str
   const auto instance = kernel<Format, Epilogue>;
   if (bytes > 32 << 10)
     CHECK(cudaFuncSetAttribute(instance, cudaFuncAttributeMaxDynamicSharedMemorySize, bytes));
-  launch_dependent(instance, std::min(sms, ceil_div(pairs, 8)), threads, bytes, stream, w, input,
-                   epilogue, pairs, team_size);
+  launch_beside_previous(instance, std::min(sms, ceil_div(pairs, 8)), threads, bytes, stream, w,
+                         input, epilogue, pairs, team_size);
 }
 
 }  // namespace staged

@@ -168,7 +168,7 @@ inline void launch(Problem p, int queries, int most_splits, cudaStream_t stream)
   while (8 * team_size < p.head_dim) team_size *= 2;
   const dim3 grid(p.heads, std::clamp(2 * sms / p.heads, 1, most_splits), queries);
   const int threads = p.heads * queries > 2 * sms ? 64 : MOST_THREADS;
-  launch_dependent(kernel, grid, threads, 0, stream, p, team_size);
+  launch_beside_previous(kernel, grid, threads, 0, stream, p, team_size);
 }
 
 }  // namespace attention

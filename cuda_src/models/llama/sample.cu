@@ -99,8 +99,8 @@ __global__ void __launch_bounds__(MOST_THREADS, 1)
 void fused_sample(const float* logits, const float* uniforms, int* token, int* position,
                   int vocabulary, float temperature, int top_k, float top_p, cudaStream_t stream) {
   const int threads = vocabulary > 4096 ? sampling::MOST_THREADS : 64;
-  launch_dependent(sampling::kernel, 1, threads, 0, stream, logits, uniforms, token, position,
-                   vocabulary, temperature, top_k, top_p);
+  launch_beside_previous(sampling::kernel, 1, threads, 0, stream, logits, uniforms, token, position,
+                         vocabulary, temperature, top_k, top_p);
 }
 
 void sample(const float* logits, const float* uniform, int* token, int vocabulary,
