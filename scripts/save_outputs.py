@@ -19,21 +19,13 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 import course_lib as cl
-from course_lib.bench import suites
-from course_lib.bench.measurements import RECORDING, to_json
 from course_lib.errors import BackendError
-from scripts import publish_figures, record_sweep, record_training
+from scripts import record_figures, record_sweep, record_training
 from scripts.environments import ROOT, run
 from scripts.turns import Turns
 
 NOTEBOOKS = ROOT / "notebooks"
 SAVED_ON = "saved_on"  # in the metadata of a cell whose output is not from a GPU
-
-
-def save_figures() -> None:
-    rows = [row for result in suites.run_suites(None, None, None) for row in result.rows]
-    RECORDING.write_text(to_json(rows) + "\n")
-    publish_figures.main()
 
 
 def save_ptx() -> None:
@@ -55,7 +47,7 @@ def record(paths: Sequence[Path], with_figures: bool) -> list[Path]:
     """What lessons read where there is no GPU. Returns the lessons whose recording failed."""
     save_ptx()
     if with_figures:
-        save_figures()
+        record_figures.record()
     if record_training.LESSON in (path.stem for path in paths):
         record_training.record()
     return record_sweep.record(paths)
