@@ -26,7 +26,6 @@ include(cmake/gpu.cmake)
 include(cmake/simulator.cmake)
 
 select_rungs(cpu "cpu" ${MATMUL}/library/cpu_api.cpp runtime/thread_pool.cpp)
-list(TRANSFORM cpu_sources PREPEND ${SRC}/)
 add_library(course_cpu MODULE ${cpu_sources})
 target_include_directories(course_cpu PRIVATE ${PROJECT_BINARY_DIR}/cpu)
 target_compile_options(course_cpu PRIVATE -O3 -ffp-contract=fast -falign-loops=64)

@@ -44,8 +44,8 @@ endif()
 select_rungs(gpu "${offered}" ${DEVICE_SOURCES})
 separate_arguments(user_flags UNIX_COMMAND "$ENV{CUDAFLAGS}")
 foreach(source IN LISTS gpu_sources)
-  string(MAKE_C_IDENTIFIER ${source} flat_name)
-  set(object ${PROJECT_BINARY_DIR}/gpu/${flat_name}.o)
+  cmake_path(GET source FILENAME name)
+  set(object ${PROJECT_BINARY_DIR}/gpu/${name}.o)
   set(targets ${gencodes})
   set(only ${architecture_of_${source}})
   if(only)
@@ -53,10 +53,10 @@ foreach(source IN LISTS gpu_sources)
   endif()
   add_custom_command(
     OUTPUT ${object}
-    COMMAND ${NVCC} -std=c++17 -O2 -lineinfo ${targets} ${user_flags} -Xcompiler -fPIC
-            -I${PROJECT_BINARY_DIR}/gpu -c ${SRC}/${source} -o ${object}
-    DEPENDS ${SRC}/${source} ${HEADERS} ${PROJECT_BINARY_DIR}/gpu/built_rungs.h
-    COMMENT "Building ${source} for the GPU"
+    COMMAND ${NVCC} -std=c++17 -O2 -lineinfo ${LEAN_FLAG} ${targets} ${user_flags}
+            -Xcompiler -fPIC -I${PROJECT_BINARY_DIR}/gpu -c ${source} -o ${object}
+    DEPENDS ${source} ${HEADERS} ${PROJECT_BINARY_DIR}/gpu/built_rungs.h
+    COMMENT "Building ${name} for the GPU"
     VERBATIM)
   list(APPEND gpu_objects ${object})
 endforeach()

@@ -5,9 +5,9 @@ file(GLOB_RECURSE runtime_sources CONFIGURE_DEPENDS ${SRC}/simulator/src/*.cpp)
 set(seldom_run ${runtime_sources})
 string(JOIN "|" seldom_run_names
        "api/[^/]*" api/cublas/handles "support/(images|s.*)" state/report traces/timeline
-       "language/(cub|simd|tma)"
+       "language/(cub|simd|tma|undefined)"
        "queue/(streams|events|capture|graphs|device_output|host_clocks)"
-       "checks/(.*reports?|race_advice|findings|missing_waits|unset_reads)"
+       "checks/(.*reports?|race_advice|findings|missing_waits|unset_reads|lent_arrays)"
        "execution/(launch.*|kernel_facts|limits|signals|workload|printing|device_heap)")
 list(FILTER seldom_run INCLUDE REGEX "/simulator/src/(${seldom_run_names})\\.cpp$")
 list(REMOVE_ITEM runtime_sources ${seldom_run})
@@ -32,18 +32,18 @@ select_rungs(simulated "cuda;cublas;90a" ${DEVICE_SOURCES})
 file(GLOB_RECURSE rewriter ${PROJECT_SOURCE_DIR}/course_lib/simulator/*.py ${SRC}/simulator/include/*.h)
 foreach(source IN LISTS simulated_sources)
   if(NOT source MATCHES "\\.cu$")
-    list(APPEND simulated_inputs ${SRC}/${source})
+    list(APPEND simulated_inputs ${source})
     continue()
   endif()
-  string(MAKE_C_IDENTIFIER ${source} flat_name)
-  set(object ${PROJECT_BINARY_DIR}/simulated/${flat_name}.o)
+  cmake_path(GET source FILENAME name)
+  set(object ${PROJECT_BINARY_DIR}/simulated/${name}.o)
   add_custom_command(
     OUTPUT ${object}
-    COMMAND ${COURSE_PYTHON} -m course_lib.simulator.compiler object ${SRC}/${source} ${object}
+    COMMAND ${COURSE_PYTHON} -m course_lib.simulator.compiler object ${source} ${object}
             -D__CUDA_ARCH__=800 # with asynchronous copies; traces take the T4's path
-    DEPENDS ${SRC}/${source} ${HEADERS} ${rewriter}
+    DEPENDS ${source} ${HEADERS} ${rewriter}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
-    COMMENT "Building ${source} for the simulator"
+    COMMENT "Building ${name} for the simulator"
     VERBATIM)
   list(APPEND simulated_inputs ${object})
 endforeach()

@@ -14,6 +14,7 @@ class Rung(NamedTuple):
     idea: str
     helpers: Sequence[Path] = ()  # other sources that it calls into
     on_cpu: bool = False
+    joined: bool = False  # at install, it is compiled in one file with the others that are
     simulated: bool = True  # whether the simulator can run it
     architecture: str | None = None  # the only one that it builds for, such as "90a"
     oldest_architecture: int = 0  # the first on which it does what it says, such as 80

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from course_lib.simulator.lean_headers import LEAN_FLAG
 from course_lib.toolchain import machine
 
 DEFAULT_ARCHITECTURE = 75  # the T4 that Colab lends
@@ -51,6 +52,7 @@ def main() -> None:
         "CUDA_VERSION": "{}.{}".format(*nvcc.version),
         "CUDA_ROOT": os.path.normpath(Path(include[1]).parent) if include else "/usr",
         "GPU_ARCHITECTURES": ";".join(architectures(nvcc)),
+        "LEAN_FLAG": LEAN_FLAG,
     }
     for name, value in settings.items():
         print(f"set({name} [==[{value}]==])")
