@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
 from typing import Any, TypeVar
 
 NOTICE_PREFIX = "simulator: note: "
@@ -19,11 +18,14 @@ def _progress_bar(items: Sequence[Any], label: str) -> Iterable[Any]:
     return tqdm(items, label, leave=False, delay=1, mininterval=0.2 if sys.stderr.isatty() else 10)
 
 
-@dataclass
-class Handlers:
-    notice: Callable[[str], None] = _print_notice
-    progress: Callable[[Sequence[Any], str], Iterable[Any]] = _progress_bar
-    display: Callable[[Any], object] | None = None
+class Handlers:  # no dataclass, because every worker would pay for importing that module
+    def __init__(
+        self,
+        notice: Callable[[str], None] = _print_notice,
+        progress: Callable[[Sequence[Any], str], Iterable[Any]] = _progress_bar,
+        display: Callable[[Any], object] | None = None,
+    ) -> None:
+        self.notice, self.progress, self.display = notice, progress, display
 
 
 handlers = Handlers()
