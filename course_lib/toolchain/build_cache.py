@@ -25,7 +25,6 @@ def _usable(wanted: Path) -> Path:
     with contextlib.suppress(OSError):
         wanted.mkdir(parents=True, exist_ok=True)
     if os.access(wanted, os.W_OK):
-        _forget_old_builds(wanted)
         return wanted
     stand_in = tempfile.mkdtemp(prefix="cuda-course-")  # a grader's home may be read-only
     atexit.register(shutil.rmtree, stand_in, ignore_errors=True)
@@ -37,6 +36,7 @@ def _root() -> Path:
     return _usable(Path(chosen).absolute() / "builds")
 
 
+@cache  # once in a process, and only in one that adds a build
 def _forget_old_builds(root: Path) -> None:
     for folder in root.glob("[0-9a-f]" * 32):
         with contextlib.suppress(OSError):
@@ -73,6 +73,7 @@ def cached_build(key: object, build: Callable[[Path], Iterable[Path]]) -> Path:
     for manifest in builds.glob(f"*/{_MANIFEST}"):
         if _is_sound(manifest):
             return manifest.parent
+    _forget_old_builds(builds.parent)
     folder = Path(tempfile.mkdtemp(prefix="", dir=builds))
     try:
         files = [*build(folder), *(made.relative_to(folder) for made in folder.iterdir())]
