@@ -16,6 +16,7 @@ from course_lib.launch.modules import Module
 from course_lib.launch.signature import Signature, c_type, described_types, read_signature
 from course_lib.launch.units import Unit
 from course_lib.simulator.compiler import Detail
+from course_lib.simulator.lean_headers import LEAN_FLAG
 from course_lib.source_text import read_source
 from course_lib.toolchain import selection
 from course_lib.toolchain.compilers import Compiler, SimulatorCompiler, active_compiler
@@ -80,8 +81,8 @@ def build_rung(operation: Operation, rung: Rung, compiler: Compiler, *flags: str
     """As a student's module is built."""
     if only := rung.architecture:
         flags += (f"-gencode=arch=compute_{only},code=sm_{only}",)
-        if compiler.backend == "gpu":
-            flags += ("-DDEPENDENT_LAUNCH",)
+    if compiler.backend == "gpu":
+        flags += (LEAN_FLAG, *["-DDEPENDENT_LAUNCH"] * bool(only))
     if rung.dtypes:
         flags += type_flags(operation.operands[0].dtype, operation.result.dtype)
     flags += (f"-I{rung.source.parent}", *([f"-l{rung.library}"] if rung.library else []))
