@@ -1,9 +1,10 @@
 """The CUDA course's library: kernels to call, and tools to run, trace and check your own."""
 
+import ast
 import builtins
 import pkgutil
-import re
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 # In a checkout the sources shadow the installed package, which holds the compiled parts.
@@ -65,8 +66,9 @@ if TYPE_CHECKING:
 
 def _read_exports() -> dict[str, str]:
     """Each name that is imported above, with its module."""
-    source = (pkgutil.get_data(__name__, "__init__.py") or b"").decode()
-    return {name: module for module, name in re.findall(r"from (\S+) import \W*(\w+) as", source)}
+    tree = ast.parse(Path(__file__).read_bytes())
+    imports = (node for node in ast.walk(tree) if isinstance(node, ast.ImportFrom))
+    return {name.name: str(node.module) for node in imports for name in node.names if name.asname}
 
 
 # Imported on first use: the nvcc wrapper starts often, and the build runs before NumPy exists.
