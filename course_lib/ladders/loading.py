@@ -82,7 +82,11 @@ def build_rung(operation: Operation, rung: Rung, compiler: Compiler, *flags: str
     if only := rung.architecture:
         flags += (f"-gencode=arch=compute_{only},code=sm_{only}",)
     if compiler.backend == "gpu":
-        flags += (LEAN_FLAG, *["-DDEPENDENT_LAUNCH"] * bool(only))
+        flags += (LEAN_FLAG,)
+        # Not for every rung, as in a model: a matvec reads its weights before it waits, and a
+        # caller's previous kernel may have written them.
+        if only:
+            flags += ("-DDEPENDENT_LAUNCH",)
     if rung.dtypes:
         flags += type_flags(operation.operands[0].dtype, operation.result.dtype)
     flags += (f"-I{rung.source.parent}", *([f"-l{rung.library}"] if rung.library else []))
