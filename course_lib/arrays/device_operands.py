@@ -9,7 +9,7 @@ import numpy as np
 from course_lib.arrays import tensors
 from course_lib.arrays.allocation import Allocation
 from course_lib.arrays.device_array import DeviceArray, Transposed, to_device
-from course_lib.arrays.dtypes import DType, is_real
+from course_lib.arrays.dtypes import DType, is_real, name_of
 from course_lib.arrays.readers import READERS, read_interface, refuse_layout
 from course_lib.arrays.recording import refuse_in_capture
 from course_lib.errors import BackendError
@@ -85,12 +85,13 @@ def converted(view: DeviceView, name: str, dtype: DType) -> DeviceView:
             f"{name} is {view.dtype}, and not every such value fits in {dtype}; convert it first, "
             f'or move it with cl.to_device({name}, "{dtype}")'
         )
-    refuse_in_capture(f"the conversion of {name} to {dtype}", "Convert it before the capture.")
+    wanted = name_of(dtype)
+    refuse_in_capture(f"the conversion of {name} to {wanted}", "Convert it before the capture.")
     owner = view.owner
     if isinstance(owner, DeviceArray):
         owner = to_device(owner.numpy(), dtype)
     elif tensors.is_tensor(owner):
-        owner = owner.to(getattr(sys.modules["torch"], dtype.name))
+        owner = owner.to(getattr(sys.modules["torch"], wanted))
     elif hasattr(owner, "astype"):
         owner = owner.astype(dtype, order="C")
     else:

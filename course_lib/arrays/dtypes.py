@@ -27,6 +27,12 @@ def as_dtype(spelling: Any) -> DType:
 
 
 @cache
+def name_of(dtype: DType) -> str:
+    """NumPy works out a `name` each time, which takes as long as a kernel's launch."""
+    return dtype.name
+
+
+@cache
 def dtype_of_tensor(torch_dtype: Any) -> DType:
     return as_dtype(torch_dtype)
 
@@ -37,7 +43,7 @@ def is_native(dtype: DType) -> bool:
 
 
 def is_real(dtype: DType) -> bool:
-    return dtype.kind in "biuf" or dtype.name == "bfloat16"
+    return dtype.kind in "biuf" or name_of(dtype) == "bfloat16"
 
 
 def sixteen_bit_type(array: Any) -> DType | None:

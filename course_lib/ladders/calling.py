@@ -15,7 +15,7 @@ from course_lib.arrays.device_operands import (
     device_view,
     require_same_backend,
 )
-from course_lib.arrays.dtypes import FLOAT32, SIXTEEN_BIT_NAMES, DType, sixteen_bit_type
+from course_lib.arrays.dtypes import FLOAT32, SIXTEEN_BIT_NAMES, DType, name_of, sixteen_bit_type
 from course_lib.arrays.host_operands import check_out, dense, is_dense, real_array
 from course_lib.arrays.libraries import device_library
 from course_lib.arrays.recording import capturing
@@ -43,6 +43,7 @@ from course_lib.launch.shapes import NO_SHAPE
 from course_lib.toolchain import selection
 
 Kernel = str | Function | None
+_CASTABLE = {"float32", *SIXTEEN_BIT_NAMES}
 
 
 def apply(operation: Operation, *operands: Any, kernel: Kernel = None, out: Any = None) -> Any:
@@ -201,10 +202,7 @@ def _fill_with_zeros(view: DeviceView) -> None:
 def _as_type(view: DeviceView, name: str, dtype: DType) -> DeviceView:
     if view.dtype == dtype:
         return view
-    if type(view.owner) is DeviceArray and {view.dtype.name, dtype.name} <= {
-        "float32",
-        *SIXTEEN_BIT_NAMES,
-    }:
+    if type(view.owner) is DeviceArray and {name_of(view.dtype), name_of(dtype)} <= _CASTABLE:
         return cast(view, new_view(view.shape, dtype, [view]))
     return converted(view, name, dtype)
 

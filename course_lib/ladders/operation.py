@@ -9,7 +9,7 @@ from typing import Any
 from numpy.typing import NDArray
 
 from course_lib.arrays.accuracy import rounding_error
-from course_lib.arrays.dtypes import FLOAT32, DType, as_dtype
+from course_lib.arrays.dtypes import FLOAT32, DType, as_dtype, name_of
 from course_lib.errors import did_you_mean
 from course_lib.ladders.table import Rung, read_rungs
 from course_lib.ladders.workload import Sizes as Sizes
@@ -102,9 +102,9 @@ class Operation(Workload):
         operands = self.operands[0].dtype if operands is None else operands
         out = self.result.dtype if out is None else out
         if rung.dtype:
-            operands = out = out if out.name in rung.dtypes else as_dtype(rung.dtype)
+            operands = out = out if name_of(out) in rung.dtypes else as_dtype(rung.dtype)
         return self.typed(
-            operands if operands.name in rung.dtypes else as_dtype(rung.dtypes[0]), out
+            operands if name_of(operands) in rung.dtypes else as_dtype(rung.dtypes[0]), out
         )
 
     @cached_property
