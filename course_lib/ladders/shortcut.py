@@ -99,9 +99,11 @@ def remember(
     kinds = {*map(type, operands), DeviceArray if out is None else type(out)} - {DeviceArray}
     if not all(READERS[kind] for kind in kinds):
         return
+    key = _key(operation, operands, kernel, out)
+    if (known := _plans.get(key)) and known.entry == rung.entry:
+        return  # operands that need converting come this way on every call
     if len(_plans) >= _MOST_REMEMBERED:
         _plans.clear()
     shapes = [tuple(array.shape) for array in operands]
-    plan = _Plan(typed, rung, shapes, out is not None)
-    _plans[_key(operation, operands, kernel, out)] = plan
+    _plans[key] = _Plan(typed, rung, shapes, out is not None)
     _first_types.add(type(operands[0]))
