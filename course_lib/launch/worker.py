@@ -5,11 +5,13 @@ import ctypes
 import fcntl
 import mmap
 import os
+import pickle
+import socket
+import struct
 import threading
 import weakref
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from multiprocessing import Pipe
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +32,7 @@ from course_lib.toolchain.selection import Backend
 
 _MOST_STALE_LIBRARIES = 8  # a worker unloads nothing, so it is replaced instead
 _ADD_SEALS, _SEAL_SHRINK = 1033, 2
-_MOST_REPLY_BYTES = 1 << 20
+_MOST_REPLY_BYTES = 4096  # a reply is far shorter, so it arrives in one piece
 
 
 @dataclass(frozen=True)
@@ -61,11 +63,11 @@ class Worker:
         self._libraries: dict[Path, weakref.ref[BuiltLibrary]] = {}
         self._shared_objects: dict[Path, object] = {}
         self._memory = os.fdopen(_new_shared_memory(), "r+b", buffering=0)
-        self._connection, theirs = Pipe()
+        self._connection, theirs = socket.socketpair()
         self._is_sandboxed = spawn is not None
         if self._is_sandboxed:  # it must not crash us by shrinking the memory, or stall us
             fcntl.fcntl(self._memory, _ADD_SEALS, _SEAL_SHRINK)
-            os.set_blocking(self._connection.fileno(), False)
+        self._connection.setblocking(not self._is_sandboxed)
         with theirs:
             descriptors = [theirs.fileno(), self._memory.fileno()]
             command = [*python_command("course_lib.launch.worker_main"), str(os.getpid())]
@@ -140,23 +142,21 @@ class Worker:
     def _exchange(self, job: Job, name: str, conditions: Conditions) -> Reply:
         limits, errors = conditions.limits or time_limit(), list[str]()
         with contextlib.suppress(OSError):  # if it has died, its output says why
-            self._connection.send(job)
+            self._connection.sendall(pickle.dumps(job))
         outcome = self._child.follow(
             limits, conditions.on_output, errors.append, self._connection.fileno()
         )
         if not outcome.exceeded:
-            try:
-                if self._connection.poll():
-                    reply = Reply.decode(self._connection.recv_bytes(_MOST_REPLY_BYTES))
-                    if errors and conditions.on_output:
-                        conditions.on_output("".join(errors))
-                    self.reports = outcome.reports
-                    return reply
-            except (EOFError, OSError):
-                ending = self._child.follow(limits, conditions.on_output, errors.append)
-                outcome = ending._replace(
-                    output=outcome.output + ending.output, reports=outcome.reports + ending.reports
-                )
+            with contextlib.suppress(OSError, struct.error):  # it has ended with no reply
+                reply = Reply.decode(self._connection.recv(_MOST_REPLY_BYTES, socket.MSG_DONTWAIT))
+                if errors and conditions.on_output:
+                    conditions.on_output("".join(errors))
+                self.reports = outcome.reports
+                return reply
+            ending = self._child.follow(limits, conditions.on_output, errors.append)
+            outcome = ending._replace(
+                output=outcome.output + ending.output, reports=outcome.reports + ending.reports
+            )
         raise call_failure(name, outcome, "".join(errors), limits)
 
 

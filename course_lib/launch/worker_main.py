@@ -1,21 +1,23 @@
-"""The worker process. It serves calls until one fails, and then ends as a failed program does."""
+"""The worker process. It serves calls until one fails, and then ends as a failed program does.
+
+A check starts several of these, so it imports as little as it can.
+"""
 
 import ctypes
 import mmap
 import os
+import pickle
 import signal
 import struct
 import sys
 import threading
 import time
 from functools import cache
-from multiprocessing.connection import Connection
 from typing import Any
 
 from course_lib._native import Library, SharedObject
 from course_lib.errors import CourseError
 from course_lib.launch.jobs import FAILURE_PREFIX, Buffer, Job, Reply, address_of_map
-from course_lib.launch.timing import device_seconds
 
 _load = cache(SharedObject)
 
@@ -79,7 +81,11 @@ def _serve(job: Job, runtime: Library, simulator: Any, shared: int) -> Reply:
     for array, buffer in zip(arrays, job.buffers, strict=True):
         if buffer.returned:
             copy(shared + buffer.offset, array, buffer.size)
-    seconds = device_seconds(runtime, lambda: runtime.call(entry, packed)) if job.timed else 0
+    seconds = 0.0
+    if job.timed:
+        from course_lib.launch.timing import device_seconds
+
+        seconds = device_seconds(runtime, lambda: runtime.call(entry, packed))
     for array in on_device:
         runtime.plain_free(array)
     return Reply(result, seconds, nodes)
@@ -93,10 +99,10 @@ def main() -> None:
         simulator = ctypes.CDLL(sys.argv[5])
         simulator.cudasim_end_call.restype = ctypes.c_bool
         simulator.cudasim_begin_calls()
-    connection, libc = Connection(channel), ctypes.CDLL(None)
+    jobs, libc = os.fdopen(channel, "rb"), ctypes.CDLL(None)
     while True:
         try:
-            job = connection.recv()
+            job = pickle.load(jobs)
         except EOFError:
             return
         try:
@@ -105,4 +111,4 @@ def main() -> None:
         except (CourseError, MemoryError) as error:
             sys.exit(FAILURE_PREFIX + str(error).partition("\n")[0])
         libc.fflush(None)
-        connection.send_bytes(reply.encode())
+        os.write(channel, reply.encode())
