@@ -3,9 +3,7 @@
 
 #include <csetjmp>
 
-#include "entry.h"
-#include "members.h"
-#include "variables.h"
+#include "module_support.h"
 #ifndef CUDASIM_API
 #include "captured_calls.cuh"
 #endif
