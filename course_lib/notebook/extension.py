@@ -56,6 +56,7 @@ def _answer_to_the_old_name() -> None:
 
 
 def load_ipython_extension(shell: Any) -> None:
+    # First, because choosing the back end gives a notice.
     if in_notebook := getattr(shell, "kernel", None) is not None:
         output.handlers = output.Handlers(notices.show_notice, notices.show_progress, display)
     nvcc_wrapper.put_on_path()
@@ -70,6 +71,7 @@ def load_ipython_extension(shell: Any) -> None:
         )
     _answer_to_the_old_name()
     if in_notebook:
+        shell.events.register("pre_run_cell", notices.start_cell)
         screen = Screen(shell)
         shell.events.register("pre_run_cell", screen.read)
         student.file_checks.append(screen.confirm)

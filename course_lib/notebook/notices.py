@@ -7,6 +7,8 @@ from typing import Any
 
 from IPython.display import display
 
+_shown_in_this_cell: set[str] = set()
+
 
 def _markdown(text: str) -> dict[str, str]:
     return {
@@ -14,8 +16,15 @@ def _markdown(text: str) -> dict[str, str]:
     }
 
 
+def start_cell(*_: object) -> None:
+    _shown_in_this_cell.clear()
+
+
 def show_notice(text: str) -> None:
-    display(_markdown(f"Note: {text}"), raw=True)
+    """Once in a cell, since a loop may give the same notice many times."""
+    if text not in _shown_in_this_cell:
+        _shown_in_this_cell.add(text)
+        display(_markdown(f"Note: {text}"), raw=True)
 
 
 def show_progress(items: Sequence[Any], label: str) -> Iterator[Any]:
