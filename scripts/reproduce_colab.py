@@ -13,12 +13,21 @@ from course_lib.classroom.publishing import ARCHIVE
 from course_lib.toolchain import machine
 from scripts.environments import ROOT, Environment, publish_repository, run
 
+# Those that the course needs, from the list at github.com/googlecolab/backend-info.
 PREINSTALLED = (
     "ipython==7.34.0",
     "ipykernel==6.17.1",
     "numpy==2.1.3",
     "matplotlib==3.10.0",
     "Cython==3.0.12",
+    "beautifulsoup4==4.13.5",
+    "charset-normalizer==3.4.9",
+    "ml_dtypes==0.6.0",
+    "psutil==5.9.5",
+    "PyYAML==6.0.3",
+    "safetensors==0.8.0",
+    "threadpoolctl==3.7.0",
+    "tqdm==4.67.3",
     "nbclient",
     "setuptools",
 )
