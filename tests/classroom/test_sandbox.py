@@ -1,6 +1,7 @@
 """Answers try what is forbidden, on files, sockets and processes that these tests own."""
 
 import os
+import re
 import select
 import shutil
 import socket
@@ -280,9 +281,20 @@ def test_with_no_sandbox_grading_stops(module, function, hand_in, work, monkeypa
     assert grade(source, "--no-sandbox")["one"]["total"] == "1"
 
 
-@pytest.mark.parametrize("name", all_exercises())
-def test_every_solution_passes_inside_as_it_does_outside(name):
-    """tests/exercises shows that each passes outside."""
+def one_exercise_of_each_kind():
+    """What the sandbox must allow depends on an answer's headers, and on how it is judged."""
+    kinds = {}
+    for name, folder in all_exercises().items():
+        source = folder.solution if folder.has_solution else folder.starter
+        spec, headers = folder.spec, frozenset(re.findall(r"#include (\S+)", source))
+        judging = spec.runs_in, bool(spec.budgets), bool(spec.large_sizes)
+        kinds.setdefault((headers, judging), name)
+    return kinds.values()
+
+
+@pytest.mark.parametrize("name", [*one_exercise_of_each_kind()])
+def test_a_solution_passes_inside_as_it_does_outside(name):
+    """tests/exercises shows that every solution passes outside."""
     folder, sandbox = find_exercise(name), Policy().sandbox()
     verdict = judge(folder, folder.solution, sandbox=sandbox)
     assert (verdict.passed, sandbox.blocked) == (True, []), verdict
