@@ -106,7 +106,7 @@ def benchmark_decoding() -> Benchmark:
     if selection.backend() == "gpu":
         rows, notes = time_tokens(llama.SHAPES)
     else:
-        rows = [row for row in recorded_measurements() if row.suite == "llama"]
+        rows = recorded_measurements(suite=["llama"])
         notes = ["There is no GPU here, so these are recorded."]
     return Benchmark(
         LLAMA_TOKEN.title,

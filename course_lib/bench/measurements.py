@@ -1,7 +1,7 @@
 """One time or one set of counts, and the JSON that times are stored in."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
@@ -94,18 +94,34 @@ def _as_recorded(row: dict[str, Any]) -> Measurement:
     return Measurement(**row | known)
 
 
-def read_measurements(path: Path) -> list[Measurement]:
+def _stored_rows(path: Path) -> list[dict[str, Any]]:
     stored = json.loads(path.read_bytes())
     if stored["format"] not in range(1, FORMAT_VERSION + 1):
         raise ValueError(
             f"{path} has format {stored['format']}, and this version reads 1 to {FORMAT_VERSION}"
         )
-    return list(map(_as_recorded, stored["measurements"]))
+    return list(stored["measurements"])
+
+
+def read_measurements(path: Path) -> list[Measurement]:
+    return list(map(_as_recorded, _stored_rows(path)))
 
 
 @cache
-def recorded_measurements() -> list[Measurement]:
-    return read_measurements(RECORDING)
+def _recording() -> list[dict[str, Any]]:
+    return _stored_rows(RECORDING)
+
+
+def recorded_measurements(**wanted: Container[str]) -> list[Measurement]:
+    """The course's own rows, or those whose named fields have one of the given values.
+
+    Rows are chosen first because one in bfloat16 imports ml_dtypes, which takes most of a second.
+    """
+    return [
+        _as_recorded(row)
+        for row in _recording()
+        if all(row[field] in values for field, values in wanted.items())
+    ]
 
 
 def recorded(
@@ -119,10 +135,8 @@ def recorded(
     rows = [
         row
         for kernel in kernels
-        for row in recorded_measurements()
-        if (row.suite, row.kernel) == (suite, kernel)
-        and row.data in kinds
-        and row.operation
+        for row in recorded_measurements(suite=[suite], kernel=[kernel], data=kinds)
+        if row.operation
         is (for_data(operation, row.data) if isinstance(operation, Operation) else operation)
     ]
     known, notes = sorted({row.shape for row in rows}), []

@@ -100,7 +100,7 @@ def time_steps(config: gpt.Config, torch: Any) -> Iterator[Measurement]:
 
 def benchmark_steps() -> Benchmark:
     if selection.backend() != "gpu":
-        rows = [row for row in recorded_measurements() if row.suite == "gpt"]
+        rows = recorded_measurements(suite=["gpt"])
         notes = ["There is no GPU here, so these are recorded."]
     else:
         torch = optional_library("torch")

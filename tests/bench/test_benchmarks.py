@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 from itertools import groupby
 from types import SimpleNamespace
 
@@ -125,6 +127,16 @@ def test_a_function_that_calls_a_library_is_not_counted_as_free(no_gpu):
 
 def test_the_recording_has_every_rung():
     assert MATMUL.rungs.keys() <= {row.kernel for row in recorded_measurements()}
+
+
+def test_chosen_rows_of_the_recording_need_no_slow_import():
+    program = """
+import sys
+from course_lib.bench.measurements import recorded_measurements
+rows = recorded_measurements(kernel=["naive", "cublas"], data=["normal"])
+print(*sorted({row.kernel for row in rows}), "ml_dtypes" in sys.modules)
+"""
+    assert subprocess.check_output([sys.executable, "-c", program]) == b"cublas naive False\n"
 
 
 def test_the_manual_quotes_the_recording():
