@@ -14,9 +14,9 @@ each_rung = pytest.mark.parametrize("rung", OPERATION.rungs)
 
 
 def exact(image, weights):
-    padded = np.pad(np.float64(image), [(side // 2, side // 2) for side in weights.shape])
+    padded = np.pad(image.astype(float), [(side // 2, side // 2) for side in weights.shape])
     with np.errstate(invalid="ignore"):
-        return (sliding_window_view(padded, weights.shape) * np.float64(weights)).sum((2, 3))
+        return (sliding_window_view(padded, weights.shape) * weights.astype(float)).sum((2, 3))
 
 
 def assert_right(got, image, weights):
