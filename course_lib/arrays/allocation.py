@@ -11,8 +11,8 @@ _WAIT_FIX = "Captured work runs only when the graph is called, so do that after 
 class Allocation:
     address = 0
 
-    def __init__(self, size: int, stream: int) -> None:
-        self.backend = selection.backend()
+    def __init__(self, size: int, stream: int, backend: selection.Backend | None = None) -> None:
+        self.backend = backend or selection.backend()
         self.library = runtime_for(self.backend)
         self.exported = False  # then another library may use it, on any stream
         self.may_be_unset = True
@@ -22,7 +22,7 @@ class Allocation:
         self.address = self.library.allocate(size, stream)
         if self.made_in:
             self.made_in.temporaries.add(self)
-        else:
+        elif stream != DEFAULT_STREAM:
             self.note_use(stream)
 
     def __del__(self) -> None:

@@ -16,6 +16,7 @@ from course_lib.arrays.host_operands import address_of, as_float32, dense, host_
 from course_lib.arrays.libraries import DEFAULT_STREAM
 from course_lib.arrays.recording import capturing, refuse_in_capture
 from course_lib.errors import BackendError
+from course_lib.toolchain.selection import Backend
 
 _DLPACK_CUDA = (2, 0)
 _DLPACK_TYPES = {"int": 0, "uint": 1, "float": 2, "bfloat": 4, "complex": 5, "bool": 6}
@@ -38,11 +39,18 @@ class DeviceArray(_ComparedByValue):
     """Dense and row-major. `to_device`, `zeros`, `empty` and calls on device arrays make one."""
 
     def __init__(
-        self, shape: tuple[int, ...], stream: int = DEFAULT_STREAM, dtype: DType = FLOAT32
+        self,
+        shape: tuple[int, ...],
+        stream: int = DEFAULT_STREAM,
+        dtype: DType = FLOAT32,
+        backend: Backend | None = None,
     ) -> None:
-        """Allocates, in the order of `stream`. The contents are unset."""
+        """Allocates, in the order of `stream`. The contents are unset.
+
+        A caller that already knows the back end gives it, since looking it up takes a microsecond.
+        """
         self.shape, self.dtype = shape, dtype
-        self.allocation = Allocation(self.nbytes, stream)
+        self.allocation = Allocation(math.prod(shape) * dtype.itemsize, stream, backend)
         self.address = self.allocation.address
 
     @property

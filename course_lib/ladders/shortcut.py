@@ -29,7 +29,7 @@ class _Plan:
     ) -> None:
         sizes, self.shape = operation.measure(*shapes)
         self.numbers, self.dtype = operation.numbers(sizes), operation.result.dtype
-        self.in_place_is_safe = operation.in_place_is_safe
+        self.in_place_is_safe, self.backend = operation.in_place_is_safe, selection.backend()
         self.out_bytes = math.prod(self.shape) * self.dtype.itemsize
         self.operand_bytes = [
             (at, math.prod(shapes[at]) * operand.dtype.itemsize)
@@ -46,7 +46,7 @@ class _Plan:
         if (stream := self.locate(addresses, copies)) is None:
             return None
         if out is None:
-            out = DeviceArray(self.shape, stream, self.dtype)
+            out = DeviceArray(self.shape, stream, self.dtype, self.backend)
             addresses.append(out.address)
             self.call(self.entry, self.pack(stream, *NO_SHAPE, *addresses, *self.numbers))
             out.note_use(stream)
