@@ -18,15 +18,20 @@ def inputs(
 def appended(
     k: np.ndarray, v: np.ndarray, k_cache: np.ndarray, v_cache: np.ndarray, position: int
 ) -> dict[str, np.ndarray]:
-    keys, values = k_cache.copy(), v_cache.copy()
+    keys, values = k_cache.astype(np.float16), v_cache.astype(np.float16)
     keys[position], values[position] = k, v
     return {"k_cache": keys, "v_cache": values}
 
 
 def stored_at(start: int, new: np.ndarray, k_cache: np.ndarray) -> dict[str, np.ndarray]:
-    keys = k_cache.copy()
+    keys = k_cache.astype(np.float16)
     keys.reshape(-1)[start : start + new.size] = new.ravel()
     return {"k_cache": keys}
+
+
+def truncated(x: np.ndarray) -> np.ndarray:
+    nearest = x.astype(np.float16)
+    return np.where(np.abs(nearest) > np.abs(x), np.nextafter(nearest, np.float16(0)), nearest)
 
 
 EXERCISE = Exercise(
@@ -35,6 +40,7 @@ EXERCISE = Exercise(
     sizes=[dict(zip(("position", "kv_heads", "head_dim"), each, strict=True)) for each in SHAPES],
     inputs=inputs,
     reference=appended,
+    tolerance=lambda: 0,
     mistakes={
         "Every token goes into row 0, over the first token's. Skip `position` whole rows.": (
             lambda k, v, k_cache, v_cache: appended(k, v, k_cache, v_cache, 0)
@@ -48,6 +54,10 @@ EXERCISE = Exercise(
         ),
         "Only the first KV head is stored. Each of k and v has kv_heads * head_dim "
         "elements.": lambda k, k_cache, position: stored_at(position * k.size, k[0], k_cache),
+        "The numbers are rounded towards zero, so they are too small on average. __float2half "
+        "rounds to the nearest value.": lambda k, v, k_cache, v_cache, position: appended(
+            truncated(k), truncated(v), k_cache, v_cache, position
+        ),
     },
     budgets=[sectors_per_request(4)],
     hints=[

@@ -1,5 +1,5 @@
-// Rounds one token's keys and values to FP16, and stores them in row `position` of the caches.
-// k and v are (kv_heads, head_dim). Each cache is (context, kv_heads, head_dim).
+// Rounds one token's keys and values to the nearest FP16, and stores them in row `position` of the
+// caches. k and v are (kv_heads, head_dim). Each cache is (context, kv_heads, head_dim).
 #include <cuda_fp16.h>
 
 #include <cstdio>
