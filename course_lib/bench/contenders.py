@@ -1,7 +1,8 @@
-"""Times one rung or peer on one problem, and checks the result of what it timed."""
+"""Times rungs and peers on one problem, and checks the results of what it timed."""
 
+from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from threadpoolctl import threadpool_limits
 
@@ -35,6 +36,11 @@ def time_on_cpu(kernel: str, problem: Problem) -> Measurement:
     return measurement("cpu", kernel, problem, seconds, on_gpu=False, error=error)
 
 
+class _Entry(NamedTuple):
+    queue: Callable[[], object]
+    error: Callable[[], float | None]  # asked for after the timing
+
+
 class Race:
     """A problem's operands on the device, which every contender is given."""
 
@@ -59,11 +65,7 @@ class Race:
     def _operands(self) -> list[list[Any]]:
         return self._operands_of(self._problem)
 
-    def _time(self, kernel: str, copies: list[Ready]) -> float:
-        queue = in_turn([copy.queue for copy in copies])
-        return self._method.seconds(kernel, self._problem.sizes, queue)
-
-    def time_rung(self, kernel: str) -> Measurement:
+    def _enter_rung(self, kernel: str) -> _Entry:
         problem, operation = self._problem, self._problem.operation
         rung, taken = operation.rungs.get(kernel), problem.as_taken_by(kernel)
         poison = taken.poisoned_output()
@@ -76,12 +78,14 @@ class Race:
 
         operands = self._operands if taken is problem else self._operands_of(taken)
         copies = list(map(ready, operands))
-        seconds, fetch = self._time(kernel, copies), copies[0].result
+        fetch, is_exact = copies[0].result, rung is None or rung.exact
         assert fetch
-        error = problem.error_of(kernel, fetch(), must_be_accurate=rung is None or rung.exact)
-        return measurement("device", kernel, problem, seconds, on_gpu=True, error=error)
+        return _Entry(
+            in_turn([copy.queue for copy in copies]),
+            lambda: problem.error_of(kernel, fetch(), must_be_accurate=is_exact),
+        )
 
-    def time_peer(self, name: str, peer: Peer) -> Measurement:
+    def _enter_peer(self, name: str, peer: Peer) -> _Entry:
         """A peer need not keep our accuracy rule."""
         problem = self._problem
         copies = [peer.prepare(problem, operands) for operands in self._operands]
@@ -91,5 +95,18 @@ class Race:
         if error is not None and not error < _NOT_THE_SAME_OPERATION:
             sizes = problem.operation.describe(problem.sizes)
             raise CourseError(f"{name} is wrong at {sizes}: its relative error is {error:.2g}.")
-        seconds = self._time(name, copies)
-        return measurement("device", name, problem, seconds, on_gpu=True, error=error)
+        return _Entry(in_turn([copy.queue for copy in copies]), lambda: error)
+
+    def time(self, names: Sequence[str], known_peers: Mapping[str, Peer]) -> list[Measurement]:
+        """A name that is no peer's is a rung's, or the default."""
+        entries = {
+            name: self._enter_peer(name, known_peers[name])
+            if name in known_peers
+            else self._enter_rung(name)
+            for name in names
+        }
+        problem, queues = self._problem, {name: entry.queue for name, entry in entries.items()}
+        return [
+            measurement("device", name, problem, seconds, on_gpu=True, error=entries[name].error())
+            for name, seconds in self._method.seconds(queues, problem.sizes).items()
+        ]

@@ -123,19 +123,20 @@ def compare(
     def set_up(shape: Sizes, kind: str) -> tuple[Problem, Race]:
         return (problem := problem_with(kind, operation, shape)), Race(problem, method)
 
-    jobs = [job for job in product(shapes, kinds, names) if job[2] not in skipped]
-    for shape, kind, name in output.progress(jobs, "Benchmarking"):
+    heats = method.heats([name for name in names if name not in skipped])
+    for shape, kind, heat in output.progress(list(product(shapes, kinds, heats)), "Benchmarking"):
         problem, race = set_up(shape, kind)
-        if name in yours:
-            rows.append(students.time_function(name, yours[name], problem))
-        elif not fits(name, problem, skip_slow=method.skips_slow_rungs):
-            continue
-        elif name not in on_gpu:
-            rows.append(time_on_cpu(name, problem))
-        elif method.includes(name, shape):
-            rows.append(
-                race.time_peer(name, peers[name]) if name in peers else race.time_rung(name)
-            )
+        racing = []
+        for name in heat:
+            if name in yours:
+                rows.append(students.time_function(name, yours[name], problem))
+            elif not fits(name, problem, skip_slow=method.skips_slow_rungs):
+                continue
+            elif name not in on_gpu:
+                rows.append(time_on_cpu(name, problem))
+            elif method.includes(name, shape):
+                racing.append(name)
+        rows += race.time(racing, peers)
     rows.sort(key=lambda row: names.index(row.kernel))
     timed = {row.kernel for row in rows}
     baseline = next((name for name in (baseline, operation.baseline) if name in timed), NUMPY)

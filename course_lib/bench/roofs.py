@@ -18,8 +18,7 @@ def _roof(name: str, kernel: str, size: int, backend: selection.Backend) -> Meas
     sizes = operation.as_sizes(size)
     if backend != "gpu":
         return recorded(operation, "device", [kernel], [sizes])[0][0]
-    race = Race(Problem(operation, sizes), Method())
-    return race.time_peer(kernel, COPY_PEER) if kernel == COPY else race.time_rung(kernel)
+    return Race(Problem(operation, sizes), Method()).time([kernel], {COPY: COPY_PEER})[0]
 
 
 def memory_roof() -> Measurement:
