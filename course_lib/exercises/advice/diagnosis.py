@@ -63,7 +63,7 @@ def explained_rejection(
     is_fault = plain.cause in (Cause.FAULT, Cause.TIME_OUT)
     advice = about_launch_shape(harness, first.case)
     if is_fault and not advice:
-        advice = about_fault(harness, first, cases)
+        advice = _about_leftovers(harness, attempts, first) or about_fault(harness, first, cases)
     elif first.mismatch and not advice:
         advice = _about_result(harness, attempts, first, cases)
     text = f"{plain_rejection(first, with_fix=not advice)}\n"
@@ -97,6 +97,16 @@ def block_order_rejection(one: Attempt) -> Rejection:
     return Rejection(cause, summary, f"{summary}\n{plain}\n{advice}", one.mismatch)
 
 
+def _about_leftovers(harness: Harness, attempts: Sequence[Attempt], first: Attempt) -> str | None:
+    is_too_slow_to_repeat = first.fault and "timeout" in first.fault.kinds
+    if first is attempts[0] or is_too_slow_to_repeat or not passes(harness, [first.case]):
+        return None
+    return (
+        "It is right at this size when that is its first call, so something is left over from an "
+        "earlier call. A __device__ or static variable keeps its value, so set it for each call."
+    )
+
+
 def _about_result(
     harness: Harness, attempts: Sequence[Attempt], first: Attempt, cases: Sequence[Case]
 ) -> str:
@@ -104,11 +114,8 @@ def _about_result(
     name, finished = first.mismatch.array, [one for one in attempts if not one.fault]
     if first.warnings:
         return first.warnings[0].text
-    if first is not attempts[0] and passes(harness, [first.case]):
-        return (
-            "It is right at this size when that is its first call, so something is left over from "
-            "an earlier call. A __device__ or static variable keeps its value: reset it each time."
-        )
+    if advice := _about_leftovers(harness, attempts, first):
+        return advice
     if looks_unset(first) and (advice := host_local_fix(harness, cases)):
         return advice
     if advice := foreseen_mistake(dict(first.case.spec.mistakes), finished, name):
