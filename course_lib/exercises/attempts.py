@@ -34,15 +34,12 @@ def attempt(
     """A fault ends them. A wrong result does not, as the other cases help to explain it."""
     if not cases:
         return
-    with harness.start(cases[0], settings) as worker:
-        for done, case in enumerate(cases):
+    with harness.start(settings) as worker:
+        for case in cases:
             try:
                 run = harness.run(worker, case)
             except CallFailed as fault:
-                if done and "step-budget" in fault.kinds:  # the earlier cases' steps counted too
-                    yield from attempt(harness, cases[done:], settings)
-                else:
-                    yield Attempt(case, {}, fault=fault)
+                yield Attempt(case, {}, fault=fault)
                 return
             yield Attempt.of(case, run)
 
@@ -58,7 +55,7 @@ def illegal_launch(harness: Harness) -> Attempt | None:
     spec = harness.answer.spec
     if spec.large_sizes is None:
         return None
-    [one] = attempt(harness, [Case.make(spec, spec.large_sizes)], {"COURSE_SIM_MAX_STEPS": "10000"})
+    [one] = attempt(harness.stopped_after(10_000), [Case.make(spec, spec.large_sizes)])
     if one.fault:
         was_stopped = "step-budget" in one.fault.kinds
         return one if "launch-error" in one.fault.kinds and not was_stopped else None

@@ -174,12 +174,13 @@ class Harness:
         twin._conditions = replace(self._conditions, padding=_PADDING)
         return twin
 
-    def start(self, first: Case, settings: Mapping[str, str] | None = None) -> Worker:
-        """With the steps that its first case is allowed."""
-        largest = max(map(np.size, first.inputs.values()), default=0)
-        steps = int(STEP_BUDGET * max(1, largest / _ELEMENTS_IN_A_BUDGET))
-        env = {**self._env, "COURSE_SIM_MAX_STEPS": str(steps), **(settings or {})}
-        return Worker(self._library.backend, env, self._spawner())
+    def stopped_after(self, steps: int) -> "Harness":
+        twin = copy.copy(self)
+        twin._conditions = replace(self._conditions, max_steps=steps)
+        return twin
+
+    def start(self, settings: Mapping[str, str] | None = None) -> Worker:
+        return Worker(self._library.backend, {**self._env, **(settings or {})}, self._spawner())
 
     def run(self, worker: Worker, case: Case, *, timed: bool = False) -> Run:
         """Raises CallFailed, and `worker` is then gone."""
@@ -192,10 +193,10 @@ class Harness:
         )
         entry = Entry(self._launcher.symbol, replace(signature, parameters=parameters))
         arguments = Binder(entry.signature).bind(list(values.values()), {})
+        steps = self._conditions.max_steps or _steps_allowed(case)
+        conditions = replace(self._conditions, max_steps=steps)
         try:
-            reply = worker.call(
-                self._library, entry, NO_SHAPE, arguments, self._conditions, timed=timed
-            )
+            reply = worker.call(self._library, entry, NO_SHAPE, arguments, conditions, timed=timed)
         finally:
             if self.answer.sandbox:
                 self.answer.sandbox.measure(self._root)
@@ -211,7 +212,7 @@ class Harness:
         runs = []
 
         def run(settings: dict[str, str]) -> None:
-            with self.start(case, {**settings, **(more or {})}) as worker:
+            with self.start({**settings, **(more or {})}) as worker:
                 runs.append(self.run(worker, case))
 
         trace = self._record(run)
@@ -223,7 +224,7 @@ class Harness:
 
         def run(settings: dict[str, str]) -> None:
             watching = settings | {"COURSE_SIM_STORES": "1"}
-            with self.start(case, watching) as worker, suppress(CallFailed):
+            with self.start(watching) as worker, suppress(CallFailed):
                 self.run(worker, case)
 
         try:
@@ -246,6 +247,11 @@ class Harness:
     def _allocations(self) -> list[str]:
         arrays = [p.name for p in self.answer.spec.parameters if p.is_array]
         return [] if self._conditions.arrays_on_host else arrays
+
+
+def _steps_allowed(case: Case) -> int:
+    largest = max(map(np.size, case.inputs.values()), default=0)
+    return int(STEP_BUDGET * max(1, largest / _ELEMENTS_IN_A_BUDGET))
 
 
 def _in_one_block(values: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:

@@ -18,7 +18,7 @@ def with_time(harness: Harness, verdict: Verdict, place: str = "GPU") -> Verdict
         return verdict
     case = Case.make(harness.answer.spec, sizes)
     try:
-        with harness.start(case) as worker:
+        with harness.start() as worker:
             run = harness.run(worker, case, timed=True)
     except CallFailed as fault:
         return replace(verdict, speed=f"It was not timed, as it fails at {case.label}: {fault}")

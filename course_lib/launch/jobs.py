@@ -33,6 +33,7 @@ class Job(NamedTuple):
     timed: bool
     on_host: bool  # the function gets plain host memory
     captured: bool  # its work is only recorded, to see whether a graph can hold it
+    max_steps: int | None  # on the simulator
 
 
 class Reply(NamedTuple):

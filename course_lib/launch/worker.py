@@ -44,6 +44,7 @@ class Conditions:
     arrays_on_host: bool = False  # out of any kernel's reach
     padding: int = 0  # bytes of zeros round each array, into which code may stray
     captured: bool = False
+    max_steps: int | None = None  # after which the simulator stops this call
 
 
 def _new_shared_memory() -> int:
@@ -126,6 +127,7 @@ class Worker:
                     timed,
                     conditions.arrays_on_host,
                     conditions.captured,
+                    conditions.max_steps,
                 )
                 reply = self._exchange(job, signature.name, conditions)
                 if overrun := parcel.overrun(shared):

@@ -68,6 +68,8 @@ def _serve(job: Job, runtime: Library, simulator: Any, shared: int) -> Reply:
 
     if simulator and job.on_host:
         _lend(simulator, arrays, job.buffers)
+    if simulator and job.max_steps:
+        simulator.cudasim_allow_steps(ctypes.c_uint64(job.max_steps))
     runtime.wait_for_device()
     if job.captured:
         result, nodes = _capture(runtime, entry, packed)

@@ -162,6 +162,23 @@ def test_waiting_for_a_processor_is_not_charged(monkeypatch):
     assert run_process(["sleep", "60"], limits=limits).exceeded == "timeout"
 
 
+def test_an_answer_that_ends_only_on_its_first_call_fails(monkeypatch):
+    monkeypatch.setattr(harness, "STEP_BUDGET", 1_000_000)
+    verdict = judge(
+        SAXPY,
+        """__global__ void k(int n, float a, const float* x, float* y, int step) {
+          for (int i = blockIdx.x * 256 + threadIdx.x; i < n; i += step) y[i] += a * x[i];
+        }
+        void saxpy(int n, float a, const float* x, float* y) {
+          static int step = 1 << 30;
+          k<<<(n + 255) / 256, 256>>>(n, a, x, y, step);
+          step = 0;
+        }""",
+    )
+    assert verdict.status is Status.FAILED and "still running" in verdict.explanation, verdict
+    assert "left over from an earlier call" in verdict.explanation
+
+
 def test_each_case_has_a_step_budget_of_its_own(monkeypatch):
     monkeypatch.setattr(harness, "STEP_BUDGET", 100_000)
     spec = replace(SAXPY.spec, sizes=[{"n": 5003}] * 12)

@@ -412,10 +412,11 @@ def test_race_is_found_in_lockstep_too(simulate, tmp_path):
 
 
 def test_endless_kernel_meets_the_step_budget(simulate):
-    source = program("for (int j = 0; j < 10; j += set[i]) ;!")
-    assert_reported(
-        simulate(source, detail=Detail.STEPS, COURSE_SIM_MAX_STEPS="100000"), source, "step-budget"
+    source = 'extern "C" void cudasim_allow_steps(unsigned long);' + program(
+        "for (int j = 0; j < 10; j += set[i]) ;!",
+        "cudasim_allow_steps(100000); k<<<2, 64, 256>>>(set, unset);",
     )
+    assert_reported(simulate(source, detail=Detail.STEPS), source, "step-budget")
 
 
 def test_volatile_warp_reduction_works_with_a_warning(simulate, each_compiler):

@@ -37,10 +37,7 @@ int barrier_votes, barrier_result;
 uint64_t polls, idle_polls;
 bool launch_stopped;
 
-const uint64_t step_budget = getenv("COURSE_SIM_MAX_STEPS")
-                                 ? strtoull(getenv("COURSE_SIM_MAX_STEPS"), nullptr, 10)
-                                 : UINT64_MAX;
-uint64_t steps;
+uint64_t step_budget = UINT64_MAX, steps;
 
 // The lanes that have yet to take this turn. Each hands over straight to the next, which has most
 // often stopped in the same calls, so the processor predicts its returns.
@@ -287,6 +284,11 @@ void abandon_thread() {
 void stop_launch() {
   launch_stopped = true;
   abandon_thread();
+}
+
+extern "C" CUDASIM_API void cudasim_allow_steps(uint64_t count) {
+  step_budget = count;
+  steps = 0;
 }
 
 void count_step(void* pc) {
