@@ -59,6 +59,12 @@ def test_each_gemm_rung_on_awkward_shapes(rung):
         check_gemm(rung, normal(1, F16, m, k), normal(2, F16, k, n), F16)
 
 
+def test_tiles_that_are_walked_backwards():
+    """It has two groups of rows, several tiles for each simulated SM, and a partial last stage."""
+    require(hgemm.OPERATION, "wgmma")
+    check_gemm("wgmma", normal(1, F16, 2050, 72), normal(2, F16, 72, 264), F16)
+
+
 @pytest.mark.parametrize("rung", ["mma_sync", "wgmma"])
 def test_transposed_operands_and_stacks_in_bfloat16(rung):
     require(hgemm.OPERATION.typed(BF16, F32), rung)

@@ -42,7 +42,10 @@ struct GemmParams {
   template <class T>
   __device__ __forceinline__ WorkTile work_tile(int index) const {
     const int per_matrix = tiles.m * tiles.n, layer = index / per_matrix, slice = layer % slices;
-    const TileCoord coord = swizzle_block<16 / T::CLUSTER>(index % per_matrix, tiles);
+    constexpr int GROUP_M = 16 / T::CLUSTER;
+    TileCoord coord = swizzle_block<GROUP_M>(index % per_matrix, tiles);
+    // Each group of rows starts with the columns of B that the group before it ended with.
+    if (coord.m / GROUP_M % 2) coord.n = tiles.n - 1 - coord.n;
     const int rank = blockIdx.x % T::CLUSTER, k_begin = slice * slice_length;
     return {layer / slices,  slice,   (coord.m * T::CLUSTER + rank) * T::BM,
             coord.n * T::BN, k_begin, k_begin + min(slice_length, k - k_begin)};
@@ -57,10 +60,15 @@ __device__ __forceinline__ BoxCorner corner_of(int mn, int k, int matrix) {
 template <class T, Major A, Major B>
 __device__ __forceinline__ void produce(typename T::SharedStorage& smem, const GemmParams& p) {
   PipelineState<T::STAGES> state;
-  for (int index = blockIdx.x / T::CLUSTER; index < p.work_tiles; index += gridDim.x / T::CLUSTER) {
+  // Every other tile walks k backwards, so it starts with what the L2 cache received last.
+  bool backwards = false;
+  for (int index = blockIdx.x / T::CLUSTER; index < p.work_tiles;
+       index += gridDim.x / T::CLUSTER, backwards = !backwards) {
     const WorkTile work = p.work_tile<T>(index);
     const int a_matrix = p.a_is_stack ? work.matrix : 0, b_matrix = p.b_is_stack ? work.matrix : 0;
-    for (int k0 = work.k_begin; k0 < work.k_end; k0 += BK, state.advance()) {
+    const int steps = ceil_div(work.k_end - work.k_begin, BK);
+    for (int step = 0; step < steps; ++step, state.advance()) {
+      const int k0 = work.k_begin + (backwards ? steps - 1 - step : step) * BK;
       smem.empty[state.stage].wait(state.previous_phase());  // Nobody still reads the stage.
       auto& stage = smem.stages[state.stage];
       Mbarrier& full = smem.full[state.stage];
