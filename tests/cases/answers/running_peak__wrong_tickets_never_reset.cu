@@ -1,46 +1,13 @@
 // The ticket counter goes on from where the last call left it.
 // expect: left over from an earlier call
 // never: lets this index through
-#include <cmath>
-
-using Post = unsigned long long;
-
 __device__ int tickets;
 
-__global__ void scan(const float* x, float* peak, volatile Post* posts, int n) {
-  __shared__ int tile;
-  __shared__ float carry, values[256];
-  int t = threadIdx.x;
-  if (t == 0) tile = atomicAdd(&tickets, 1);
-  __syncthreads();
-  int i = tile * 256 + t;
-  float value = i < n ? x[i] : -INFINITY;
-  for (int d = 1; d < 256; d *= 2) {
-    values[t] = value;
-    __syncthreads();
-    if (t >= d) value = fmaxf(value, values[t - d]);
-    __syncthreads();
-  }
-  if (t == 255) {
-    posts[tile] = 1ull << 32 | __float_as_uint(value);
-    carry = -INFINITY;
-    for (int other = tile - 1; other >= 0; --other) {
-      Post post = posts[other];
-      while (!post) post = posts[other];
-      carry = fmaxf(carry, __uint_as_float(unsigned(post)));
-      if (post >> 32 == 2) break;
-    }
-    posts[tile] = 2ull << 32 | __float_as_uint(fmaxf(carry, value));
-  }
-  __syncthreads();
-  if (i < n) peak[i] = fmaxf(carry, value);
+__global__ void scan(const float* x, float* peak) {
+  int i = atomicAdd(&tickets, 1);
+  float largest = x[i];
+  for (int j = 0; j < i; ++j) largest = fmaxf(largest, x[j]);
+  peak[i] = largest;
 }
 
-void running_peak(const float* x, float* peak, int n) {
-  int tiles = (n + 255) / 256;
-  Post* posts;
-  cudaMalloc(&posts, tiles * sizeof(Post));
-  cudaMemset(posts, 0, tiles * sizeof(Post));
-  scan<<<tiles, 256>>>(x, peak, posts, n);
-  cudaFree(posts);
-}
+void running_peak(const float* x, float* peak, int n) { scan<<<n, 1>>>(x, peak); }
