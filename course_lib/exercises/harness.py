@@ -168,16 +168,17 @@ class Harness:
             return True
         return spec.function in self._run_tool(["nm", str(self._library.path)]).output.split()
 
-    def padded(self) -> "Harness":
-        """The same build, with zeros round each array, so that straying is no fault."""
+    def _under(self, **conditions: Any) -> "Harness":
         twin = copy.copy(self)
-        twin._conditions = replace(self._conditions, padding=_PADDING)
+        twin._conditions = replace(self._conditions, **conditions)
         return twin
 
+    def padded(self) -> "Harness":
+        """The same build, with zeros round each array, so that straying is no fault."""
+        return self._under(padding=_PADDING)
+
     def stopped_after(self, steps: int) -> "Harness":
-        twin = copy.copy(self)
-        twin._conditions = replace(self._conditions, max_steps=steps)
-        return twin
+        return self._under(max_steps=steps)
 
     def start(self, settings: Mapping[str, str] | None = None) -> Worker:
         return Worker(self._library.backend, {**self._env, **(settings or {})}, self._spawner())
