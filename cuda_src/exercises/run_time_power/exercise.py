@@ -13,7 +13,7 @@ EXERCISE = Exercise(
         "The power is one too high. The product of no factors is 1.": lambda x, power: {
             "x": x ** (power + 1)
         },
-        f"This is the power {FIRST_POWER}, from the first call. Each power needs its own kernel.": (
+        f"Every call computes the power {FIRST_POWER}. Compile the kernel for this call's power.": (
             lambda x: {"x": x**FIRST_POWER}
         ),
     },
