@@ -65,6 +65,12 @@ def test_tiles_that_are_walked_backwards():
     check_gemm("wgmma", normal(1, F16, 2050, 72), normal(2, F16, 72, 264), F16)
 
 
+def test_clusters_that_take_tile_after_tile():
+    """Each simulated SM gets two large tiles, whose sums are long enough to be split."""
+    require(hgemm.OPERATION, "wgmma")
+    check_gemm("wgmma", normal(1, F16, 1000, 600), normal(2, F16, 600, 248), F16)
+
+
 @pytest.mark.parametrize("rung", ["mma_sync", "wgmma"])
 def test_transposed_operands_and_stacks_in_bfloat16(rung):
     require(hgemm.OPERATION.typed(BF16, F32), rung)
