@@ -13,9 +13,10 @@ from course_lib.launch.timing import device_seconds, sustained_seconds
 
 SECONDS = 0.25  # long enough for a GPU to meet its power limit
 BRIEF_SECONDS = 0.04
-TURNS = 6  # even, so that each contender is early as often as it is late
+_SWING_SECONDS = 1.0  # the period of the clock's swings at the power limit
 _BEYOND_THE_CACHE, _MOST_COPIES = 200 << 20, 64
 _MEMORY_BOUND_BELOW = 40  # FLOPs for each byte
+Queues = Mapping[str, Callable[[], object]]
 
 
 def copies_needed(problem: Problem) -> int:
@@ -37,25 +38,42 @@ class Method:
     skips_slow_rungs: bool = False
     evades_cache: bool = False
     on_tensors: bool = False  # PyTorch's if it is installed, so that all sides read the same
-    # At the power limit a GPU's speed drifts, so a close race is timed in turns.
-    turns: int = 1
 
     def includes(self, kernel: str, sizes: Sizes) -> bool:
         return self.duration is None or self.duration(kernel, sizes) > 0
 
     def heats(self, kernels: Sequence[str]) -> list[Sequence[str]]:
         """The groups that are timed together. A group's arrays must all fit on the GPU at once."""
-        return [kernels] if kernels and self.turns > 1 else [[kernel] for kernel in kernels]
+        return [[kernel] for kernel in kernels]
 
-    def seconds(self, queues: Mapping[str, Callable[[], object]], sizes: Sizes) -> dict[str, float]:
-        """Each kernel's median turn. The order is reversed after each round."""
-        times: dict[str, list[float]] = {kernel: [] for kernel in queues}
-        for turn in range(self.turns):
-            for kernel in reversed(times) if turn % 2 else times:
-                times[kernel].append(self._one_turn(kernel, sizes, queues[kernel]))
-        return {kernel: statistics.median(turns) for kernel, turns in times.items()}
+    def seconds(self, queues: Queues, sizes: Sizes) -> dict[str, float]:
+        return {
+            kernel: sustained_seconds(device_library(), queue, self.duration(kernel, sizes))
+            if self.duration
+            else device_seconds(device_library(), queue)
+            for kernel, queue in queues.items()
+        }
 
-    def _one_turn(self, kernel: str, sizes: Sizes, queue: Callable[[], object]) -> float:
-        if self.duration is None:
-            return device_seconds(device_library(), queue)
-        return sustained_seconds(device_library(), queue, self.duration(kernel, sizes))
+
+class CloseRace(Method):
+    """For kernels that meet the power limit, where a GPU's clock both swings and drifts.
+
+    The mean over a whole swing does not depend on where in the swing it starts. Each kernel has two
+    such turns, in opposite orders, so that the drift cancels too.
+    """
+
+    def heats(self, kernels: Sequence[str]) -> list[Sequence[str]]:
+        return [kernels] if kernels else []
+
+    def seconds(self, queues: Queues, sizes: Sizes) -> dict[str, float]:
+        def turn(queue: Callable[[], object]) -> float:
+            return sustained_seconds(device_library(), queue, _SWING_SECONDS, statistics.fmean)
+
+        if not queues:
+            return {}
+        for queue in queues.values():  # a rung's first call builds it, which lets the GPU rest
+            queue()
+        turn(next(iter(queues.values())))  # a rested GPU is faster, so this turn does not count
+        there = {kernel: turn(queues[kernel]) for kernel in queues}
+        back = {kernel: turn(queues[kernel]) for kernel in reversed(there)}
+        return {kernel: (there[kernel] + back[kernel]) / 2 for kernel in queues}

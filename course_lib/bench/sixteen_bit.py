@@ -6,7 +6,7 @@ from course_lib.arrays.dtypes import SIXTEEN_BIT_NAMES
 from course_lib.bench.contenders import DEFAULT
 from course_lib.bench.data import NORMAL, UNMASKED
 from course_lib.bench.ladder import compare
-from course_lib.bench.methods import SECONDS, TURNS, Method
+from course_lib.bench.methods import SECONDS, CloseRace, Method
 from course_lib.bench.peers import TORCH, TORCH_CUDNN
 from course_lib.bench.results import Benchmark
 from course_lib.ladders.catalogue import find_operation
@@ -21,8 +21,10 @@ def _race(
     name: str, shapes: Sequence[Sizes], kinds: Sequence[str], peer: str = TORCH
 ) -> Iterator[Benchmark]:
     operation = find_operation(name)
-    turns = TURNS if operation.unit == "GFLOP/s" else 1
-    method = Method(lambda *_: SECONDS, evades_cache=name == "hgemm", on_tensors=True, turns=turns)
+    if operation.unit == "GFLOP/s":
+        method: Method = CloseRace(evades_cache=name == "hgemm", on_tensors=True)
+    else:
+        method = Method(lambda *_: SECONDS, on_tensors=True)
     for kind in kinds:
         title = f"{operation.title}, {'float32' if kind == NORMAL else kind}"
         yield compare(

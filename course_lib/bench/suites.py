@@ -6,7 +6,7 @@ from course_lib.bench.contenders import DEFAULT, NUMPY
 from course_lib.bench.data import KINDS, LAYOUTS, NORMAL
 from course_lib.bench.decoding import benchmark_decoding
 from course_lib.bench.ladder import compare, runs_on_cpu
-from course_lib.bench.methods import BRIEF_SECONDS, SECONDS, TURNS, Method
+from course_lib.bench.methods import BRIEF_SECONDS, SECONDS, CloseRace, Method
 from course_lib.bench.peers import TORCH, optional_library, peers_of
 from course_lib.bench.results import Benchmark
 from course_lib.bench.round_trips import (
@@ -106,7 +106,7 @@ def _matmul_shapes() -> Iterator[Benchmark]:
 
 def _method_for(operation: Operation, *, is_whole_ladder: bool) -> Method:
     if operation.name == "hgemm":  # a rung that is timed briefly would escape the power limit
-        return Method(lambda *_: SECONDS, is_whole_ladder, turns=TURNS)
+        return CloseRace(skips_slow_rungs=is_whole_ladder)
     # The default is one of the exact rungs, so these are in no close race.
     brief = [rung.name for rung in operation.rungs.values() if rung.exact and is_whole_ladder]
     return Method(lambda name, _: BRIEF_SECONDS if name in brief else SECONDS, is_whole_ladder)

@@ -3,7 +3,7 @@
 import math
 import statistics
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import pairwise
 
 from course_lib._native import Event, Library
@@ -36,8 +36,13 @@ def device_seconds(runtime: Library, queue_work: Callable[[], object]) -> float:
     return run(repeats_for(run(1), 30))
 
 
-def sustained_seconds(runtime: Library, queue_work: Callable[[], object], seconds: float) -> float:
-    """Queues calls for about `seconds`, in batches between events. The median batch's, per call."""
+def sustained_seconds(
+    runtime: Library,
+    queue_work: Callable[[], object],
+    seconds: float,
+    average: Callable[[Iterable[float]], float] = statistics.median,
+) -> float:
+    """Queues calls for about `seconds`, in batches between events. Their average, per call."""
 
     def run(batches: int, calls: int) -> float:
         events = [Event(runtime, 0)]
@@ -45,7 +50,7 @@ def sustained_seconds(runtime: Library, queue_work: Callable[[], object], second
             for _ in range(calls):
                 queue_work()
             events.append(Event(runtime, 0))
-        return statistics.median(b.seconds_since(a) for a, b in pairwise(events)) / calls
+        return average(b.seconds_since(a) for a, b in pairwise(events)) / calls
 
     run(1, 1)
     if (one_call := run(1, 1)) > seconds:

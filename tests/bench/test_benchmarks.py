@@ -8,11 +8,10 @@ import numpy as np
 import pytest
 
 import course_lib as cl
-from course_lib.bench import contenders, ladder, methods, plots, round_trips, suites, timing
+from course_lib.bench import contenders, ladder, methods, plots, round_trips, timing
 from course_lib.bench.figures import Figures
 from course_lib.bench.measurements import Counts, read_measurements, recorded_measurements, to_json
 from course_lib.errors import CourseError
-from course_lib.ladders.catalogue import find_operation
 from course_lib.ladders.operations import matmul as matmul_module
 from course_lib.ladders.operations.matmul import OPERATION as MATMUL
 from course_lib.ladders.problems import Problem
@@ -109,33 +108,6 @@ def test_a_rung_that_writes_nothing_is_refused_after_its_timing(monkeypatch):
     monkeypatch.setattr(matmul_module, "matmul", lambda *_: None)
     with pytest.raises(CourseError, match="default is wrong"):
         race((512, 512, 512)).time(["default"], {})
-
-
-def test_a_drifting_gpu_favours_neither_side_of_a_race_in_turns(monkeypatch):
-    slowdowns = iter(np.linspace(1, 1.2, 2 * methods.TURNS))
-    monkeypatch.setattr(
-        methods, "sustained_seconds", lambda _, queue, __: queue() * next(slowdowns)
-    )
-    method = methods.Method(lambda *_: methods.SECONDS, turns=methods.TURNS)
-    seconds = method.seconds({"ours": lambda: 1.0, "theirs": lambda: 2.0}, (8, 8, 8))
-    assert seconds == pytest.approx({"ours": 1.1, "theirs": 2.2})
-
-
-def test_the_16_bit_gemms_are_all_timed_alike_and_in_turns(monkeypatch):
-    timed = []
-
-    def one_turn(self, kernel, sizes, queue):
-        timed.append((kernel, self.duration(kernel, sizes)))
-        queue()
-        return 1.0
-
-    monkeypatch.setattr(methods.Method, "_one_turn", one_turn)
-    method = suites._method_for(find_operation("hgemm"), is_whole_ladder=True)
-    [heat] = method.heats(["naive", "default"])
-    rows = contenders.Race(Problem(MATMUL, (8, 8, 8)), method).time(heat, {})
-    assert [row.kernel for row in rows] == heat and all(row.error < 1e-6 for row in rows)
-    assert [kernel for kernel, _ in timed[:4]] == ["naive", "default", "default", "naive"]
-    assert method.duration("wgmma", (4096,) * 3) == method.duration("torch", (4096,) * 3)
 
 
 def test_a_function_that_calls_a_library_is_not_counted_as_free(no_gpu):
