@@ -47,6 +47,8 @@ def test_the_ratios_are_true_wherever_the_swings_fall(times, phase, monkeypatch)
     first, *others = methods.CloseRace().seconds(queues, (8, 8, 8)).values()
     expected = [seconds / times[0] for seconds in times[1:]]
     assert [seconds / first for seconds in others] == pytest.approx(expected, rel=0.005)
+    halfway = (1 + gpu.now) / 2  # through the turns that follow the warm-up
+    assert first == pytest.approx(times[0] * (1 + 0.01 * halfway), rel=0.005)
 
 
 def test_the_16_bit_gemms_are_timed_together_and_checked(monkeypatch):
